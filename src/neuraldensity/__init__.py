@@ -1,0 +1,1 @@
+"""Learning probability distributions with a multilayer perceptron."""

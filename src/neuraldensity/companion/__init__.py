@@ -1,0 +1,1 @@
+"""What only the notebooks need: claims, figures, sliders and data loading."""
