@@ -1,1 +1,3 @@
 """Learning probability distributions with a multilayer perceptron."""
+
+from neuraldensity.storage import load as load

@@ -1,0 +1,170 @@
+"""The checked training data, and what every estimator needs to know about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from neuraldensity.estimators import inputs
+from neuraldensity.mlp import Array
+
+SUMMARY_ROWS = 20_000  # enough for quartiles and ties, so that summaries cost nothing at large n
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Points in the data's own units. Never write to `points`: it may be the user's array."""
+
+    points: Array  # (n, d), finite, inside the support
+    weights: Array  # (n,), positive, summing to one; a read-only broadcast when all are equal
+    n_effective: float  # Kish's effective sample size
+    support: Array  # (d, 2), infinite where open
+    low: Array  # this and the rest have one entry for each column
+    high: Array
+    centre: Array  # the median
+    scale: Array  # positive; the standard deviation of a Gaussian with the same quartiles
+    step: Array  # the rounding step, or zero: no bandwidth, radius or cell should go below it
+    atoms: list[Array]  # values that hold a point mass; centre and scale ignore them
+
+    @property
+    def weighted(self) -> bool:
+        return self.weights.strides != (0,)
+
+    @property
+    def spike(self) -> Array:
+        """The width over which a point mass is spread."""
+        return np.maximum(self.step, self.scale / 1000)
+
+    def thinned(self, size: int) -> "Sample":
+        """At most `size` rows that stand for the whole, the same ones every time."""
+        points, weights = _thin(self.points, self.weights, size)
+        return replace(self, points=points, weights=weights, n_effective=_kish(weights))
+
+    def jittered(self, rng: np.random.Generator) -> Array:
+        """The points with rounding undone and point masses spread, inside the support."""
+        points = self.points.copy()
+        for j, (low, high) in enumerate(self.support):
+            if self.step[j] or len(self.atoms[j]):
+                x = points[:, j]
+                half = np.where(np.isin(x, self.atoms[j]), self.spike[j], self.step[j]) / 2
+                x[:] = rng.uniform(np.maximum(x - half, low), np.minimum(x + half, high))
+        return points
+
+
+def _equal_weights(n: int) -> Array:
+    return np.broadcast_to(1 / n, n)
+
+
+def _kish(weights: Array) -> float:
+    return float(len(weights) if weights.strides == (0,) else 1 / np.square(weights).sum())
+
+
+def _thin(points: Array, weights: Array, size: int) -> tuple[Array, Array]:
+    if len(points) <= size:
+        return points, weights
+    rng = np.random.default_rng(0)
+    if weights.strides == (0,):
+        return points[np.sort(rng.choice(len(points), size, replace=False))], _equal_weights(size)
+    marks = (np.arange(size) + rng.random(size)) / size
+    rows, counts = np.unique(np.searchsorted(weights.cumsum()[:-1], marks), return_counts=True)
+    return points[rows], counts / size
+
+
+def rounding_step(values: Array, counts: Array) -> float:
+    """The spacing of the grid that sorted distinct `values` lie on; zero if nothing repeats."""
+    repeated = counts > 1
+    if len(values) < 2 or not repeated.any():
+        return 0.0
+    # A few values off the grid, such as imputed ones, must not hide it.
+    if repeated.sum() >= 8 and counts[repeated].sum() - counts.max() > (~repeated).sum():
+        values = values[repeated]
+    return float(np.quantile(np.diff(values), 0.25, method="lower"))
+
+
+def _is_atom(values: Array, counts: Array, step: float) -> Array:
+    """Whether each value repeats far more often than those around it can explain."""
+    found = np.zeros(len(values), dtype=bool)
+    for i in np.flatnonzero(counts >= max(8, counts.sum() / 200)):
+        near = np.abs(values - values[i]) < 1.5 * step
+        near[max(i - 1, 0) : i + 2] = True
+        near[i] = False
+        found[i] = near.any() and counts[i] >= 6 * (counts[near].max() + 1)
+    # With hardly any other values, the column is coarsely rounded and nothing more.
+    return found & (len(values) - found.sum() >= 5)
+
+
+def _describe(x: Array, weights: Array, spread: float) -> tuple[float, float, float, Array]:
+    values, which, counts = np.unique(x, return_inverse=True, return_counts=True)
+    step = rounding_step(values, counts)
+    is_atom = _is_atom(values, counts, step)
+    rest, mass = values[~is_atom], np.bincount(which, weights)[~is_atom]
+    lower, centre, upper = np.interp(
+        [0.25, 0.5, 0.75], (mass.cumsum() - mass / 2) / mass.sum(), rest
+    )
+    return centre, (upper - lower) / 1.349 or spread, step, values[is_atom]
+
+
+def _warn_if_collinear(standard: Array, names: Sequence[str]) -> None:
+    n, d = standard.shape
+    if n <= d:
+        inputs.warn(
+            f"X has {d} columns but only {n} rows, so its columns are collinear and the estimate "
+            f"means little. {inputs.TRANSPOSED}"
+        )
+        return
+    rows = np.column_stack([standard, np.ones(n)])
+    rows /= np.abs(rows).max(axis=1, keepdims=True)  # so that an outlier hides nothing
+    energy, directions = np.linalg.eigh(rows.T @ rows)
+    if energy[0] < 1e-12 * energy[-1]:
+        tied = [names[j] for j in np.flatnonzero(np.abs(directions[:-1, 0]) > 1e-3)[:10]]
+        inputs.warn(
+            f"These are collinear: {', '.join(tied)}. The data has no density across them, so the "
+            "estimate's thickness there is arbitrary. Drop one of them."
+        )
+
+
+def checked_sample(
+    points: Array, sample_weight: Any, support: inputs.Support, names: Sequence[str]
+) -> Sample:
+    """Refuse data that has no density, warn where part of it has none, and summarise the rest."""
+    bounds = inputs.check_support(support, points.shape[1])
+    weights = _equal_weights(len(points))
+    if sample_weight is not None:
+        weights = inputs.check_weights(sample_weight, len(points))
+        weights = weights / weights.max()
+        if not weights.all():
+            points, weights = points[weights > 0], weights[weights > 0]
+        weights = _equal_weights(len(points)) if weights.min() == 1 else weights / weights.sum()
+    low, high = inputs.finite_range(points, names)
+    if len(points) == 1:
+        raise ValueError(
+            f"With 1 sample, {names[0]} is constant: it has no density. {inputs.TRANSPOSED}"
+        )
+    for j, (first, last) in enumerate(bounds):
+        if low[j] < first or high[j] > last:
+            outside = points[(points[:, j] < first) | (points[:, j] > last), j]
+            raise ValueError(
+                f"{len(outside)} of the values in {names[j]} lie outside the support "
+                f"({first:g}, {last:g}), for example {float(outside[0])!r}."
+            )
+        if high[j] - low[j] <= 8 * np.spacing(abs(low[j])):
+            raise ValueError(f"{names[j]} is constant at {low[j]:g}: it has no density.")
+
+    some, their_weights = _thin(points, weights, SUMMARY_ROWS)
+    *summaries, atoms = zip(
+        *(
+            _describe(x, their_weights, spread)
+            for x, spread in zip(some.T, high - low, strict=True)
+        ),
+        strict=True,
+    )
+    centre, scale, step = np.array(summaries)
+    if spikes := [f"{value:g} in {names[j]}" for j, found in enumerate(atoms) for value in found]:
+        inputs.warn(
+            f"There is a point mass at {', '.join(spikes[:5])}{' and more' * (len(spikes) > 5)}. "
+            "A value that repeats so often has no density; it shows as a narrow peak."
+        )
+    if len(names) > 1:
+        _warn_if_collinear((some - centre) / scale, names)
+    return Sample(points, weights, _kish(weights), bounds, low, high, centre, scale, step, [*atoms])

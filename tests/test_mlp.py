@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import approx_fprime
+from scipy.special import expit
+
+from neuraldensity import mlp
+
+networks = st.builds(
+    lambda sizes, seed, **kinds: mlp.Network.random(sizes, np.random.default_rng(seed), **kinds),
+    sizes=st.lists(st.integers(1, 11), min_size=2, max_size=5),
+    seed=st.integers(0, 1000),
+    unit=st.sampled_from(list(mlp.UNITS.values())),
+    smoothness=st.sampled_from([0.3, 1.0]),
+    output=st.sampled_from([mlp.LINEAR, mlp.AMPLITUDE, mlp.CLIPPED, mlp.EXPONENTIAL]),
+)
+
+
+def naive(network, x):
+    *hidden, last = network.layers()
+    unit = [expit, np.tanh, np.arctan][network.unit]
+    for layer in hidden:
+        x = unit((x @ layer[:-1] + layer[-1]) / network.smoothness)
+    net = x @ last[:-1] + last[-1]
+    return [net, network.weights[-1] * expit(net), np.maximum(net, 0), np.exp(net)][network.output]
+
+
+def patterns(network):
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(5, network.sizes[0])), rng.normal(size=(5, network.sizes[-1]))
+
+
+@given(networks)
+def test_outputs_match_plain_numpy(network):
+    x, _ = patterns(network)
+    np.testing.assert_allclose(mlp.predict(network, x), naive(network, x), atol=1e-11)
+
+
+@given(networks)
+def test_gradient_matches_finite_differences(network):
+    x, errors = patterns(network)
+    network.weights[-1] = 1.7
+    expected = approx_fprime(
+        network.weights, lambda w: np.sum(errors * naive(network._replace(weights=w), x))
+    )
+    found = mlp.gradient(network, mlp.activities(network, x), errors)
+    np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-4)
+
+
+@given(networks)
+def test_learning_in_place_takes_the_gradient_before_the_step(network):
+    x, errors = patterns(network)
+    values = mlp.activities(network, x[:1])
+    expected = network.weights + mlp.gradient(network, values, errors[:1])
+    deltas = mlp.workspace(network)
+    deltas[-errors.shape[1] :] = errors[0]
+    mlp.backward(network, values[0], deltas, network.weights)
+    np.testing.assert_allclose(network.weights, expected, atol=1e-12)
+
+
+def test_jacobian_holds_each_patterns_gradient():
+    network = mlp.Network.random((2, 5, 1), np.random.default_rng(0), output=mlp.AMPLITUDE)
+    x, _ = patterns(network)
+    expected = approx_fprime(network.weights, lambda w: naive(network._replace(weights=w), x)[:, 0])
+    np.testing.assert_allclose(
+        mlp.jacobian(network, mlp.activities(network, x)), expected, atol=1e-6
+    )
+
+
+def test_exp_is_accurate_over_its_whole_range():
+    x = np.linspace(-707, 709, 5001)
+    np.testing.assert_allclose([mlp.exp(value) for value in x], np.exp(x), rtol=1e-12)
+    extremes = [mlp.exp(value) for value in (-np.inf, -800.0, 800.0, np.inf, np.nan)]
+    np.testing.assert_equal(extremes, [0, 0, np.inf, np.inf, np.nan])
+
+
+def test_wrong_shapes_are_refused():
+    network = mlp.Network.random((2, 3, 1), np.random.default_rng(0))
+    with pytest.raises(ValueError, match=r"shape \(n, 2\)"):
+        mlp.predict(network, np.zeros((4, 1)))
+    with pytest.raises(ValueError, match="at least one unit"):
+        mlp.Network.random((2, 0, 1), np.random.default_rng(0))
