@@ -2,9 +2,7 @@
 
 import inspect
 import io
-import os
 from collections.abc import Callable, Collection
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -24,8 +22,6 @@ TUNED_BASELINE = "#009E73"
 ACCENT = "#D55E00"
 MUTED = "#999999"
 PALETTE = (ESTIMATE, PAPER_BASELINE, TUNED_BASELINE, ACCENT, "#CC79A7", "#56B4E9", MUTED)
-
-FIGURE_FOLDER_VARIABLE = "NEURALDENSITY_FIGURES"
 
 mpl.rcParams.update(
     {
@@ -69,15 +65,12 @@ def small_png(fig: Figure) -> bytes:
 
 
 def show(fig: Figure, name: str, caption: str) -> None:
-    """Show a figure. Under `reproduce.sh` it is also saved, as notebooks/figures/NAME.png.
+    """Show a figure. `reproduce.sh` also saves it, as notebooks/figures/NAME.png.
 
     The caption is the picture's alternative text and its line in the site's gallery.
     """
-    png = small_png(fig)
-    if folder := os.environ.get(FIGURE_FOLDER_VARIABLE):
-        (Path(folder) / f"{name}.png").write_bytes(png)
     display(
-        {"image/png": png, "text/plain": caption},
+        {"image/png": small_png(fig), "text/plain": caption},
         metadata={"figure": name, "image/png": {"alt": caption}},
         raw=True,
     )

@@ -1,0 +1,34 @@
+"""What nbval needs beyond its options: a notebook whose data is absent is skipped."""
+
+import os
+
+import pytest
+
+NO_DATA = pytest.StashKey[str]()
+
+
+def pytest_runtest_setup(item):
+    if reason := item.parent.stash.get(NO_DATA, None):
+        pytest.skip(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    except Exception:
+        for output in getattr(item, "test_outputs", None) or []:
+            if output.get("ename") == "DataUnavailable":
+                item.parent.stash[NO_DATA] = f"{item.path.stem} was skipped. {output.evalue}"
+                pytest.skip(item.parent.stash[NO_DATA])
+        raise
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """On CI a missing browser or data set is a failure."""
+    report = yield
+    needs_resource = item.get_closest_marker("browser") or item.path.suffix == ".ipynb"
+    if report.skipped and needs_resource and os.environ.get("NEURALDENSITY_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipping is not allowed: {report.longrepr}"
+    return report
