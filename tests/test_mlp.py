@@ -17,9 +17,13 @@ networks = st.builds(
 )
 
 
+def ramp(a):
+    return np.where(a > 1, a, np.maximum(a + 1, 0) ** 2 / 4)
+
+
 def naive(network, x):
     *hidden, last = network.layers()
-    unit = [expit, np.tanh, np.arctan][network.unit]
+    unit = [expit, np.tanh, np.arctan, ramp][network.unit]
     for layer in hidden:
         x = unit((x @ layer[:-1] + layer[-1]) / network.smoothness)
     net = x @ last[:-1] + last[-1]

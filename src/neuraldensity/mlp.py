@@ -19,8 +19,8 @@ from neuraldensity.compilation import compiled, inlined
 
 Array = NDArray[np.float64]
 
-LOGISTIC, TANH, ARCTAN = range(3)
-UNITS = {"logistic": LOGISTIC, "tanh": TANH, "arctan": ARCTAN}
+LOGISTIC, TANH, ARCTAN, RAMP = range(4)  # a ramp is max(a, 0) with its corner rounded
+UNITS = {"logistic": LOGISTIC, "tanh": TANH, "arctan": ARCTAN, "ramp": RAMP}
 
 # Outputs, for a net input a: a; amplitude / (1 + exp(-a)); max(a, 0); exp(a).
 LINEAR, AMPLITUDE, CLIPPED, EXPONENTIAL = range(4)
@@ -96,6 +96,10 @@ def _activate(network: Network, values: Array, start: int, stop: int) -> None:
     if network.unit == ARCTAN:
         for j in range(start, stop):
             values[j] = math.atan(gain * values[j])
+    elif network.unit == RAMP:
+        for j in range(start, stop):
+            a = gain * values[j]
+            values[j] = 0.0 if a < -1 else a if a > 1 else (a + 1) ** 2 / 4
     else:
         height = 2.0 if network.unit == TANH else 1.0  # tanh(a) = 2 logistic(2a) - 1
         for j in range(start, stop):
@@ -108,6 +112,9 @@ def _times_slope(network: Network, values: Array, deltas: Array, start: int, sto
     if network.unit == ARCTAN:
         for j in range(start, stop):
             deltas[j] *= gain * math.cos(values[j]) ** 2
+    elif network.unit == RAMP:
+        for j in range(start, stop):
+            deltas[j] *= gain * math.sqrt(min(values[j], 1.0))
     else:
         floor = -1.0 if network.unit == TANH else 0.0
         for j in range(start, stop):
