@@ -1,3 +1,6 @@
 """Learning probability distributions with a multilayer perceptron."""
 
+from neuraldensity.estimators.density_classifier import DensityClassifier as DensityClassifier
+from neuraldensity.estimators.knn import KNNDensity as KNNDensity
+from neuraldensity.estimators.parzen import ParzenWindow as ParzenWindow
 from neuraldensity.storage import load as load

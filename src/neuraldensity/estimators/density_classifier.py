@@ -1,0 +1,128 @@
+"""Bayes' rule over one density estimate for each class."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from neuraldensity.estimators import inputs
+from neuraldensity.estimators.parzen import ParzenWindow
+from neuraldensity.mlp import Array
+from neuraldensity.storage import Saveable
+
+BLUR = 0.3  # of a column's range: two values still do not overlap
+
+
+def log_posteriors(log_densities: Array, priors: Array) -> Array:
+    """Bayes' rule, in logarithms. Where every density is zero, the priors are all that is known."""
+    with np.errstate(divide="ignore"):
+        log_priors = np.log(priors)
+    joint = log_densities + log_priors
+    joint[np.isneginf(joint).all(axis=1)] = log_priors
+    return log_softmax(joint, axis=1)
+
+
+def _blurred(points: Array, which: Any) -> Array:
+    """Blur each column that is constant in some class. Every class gets it, so that none gains."""
+    flat = np.any([np.ptp(points[which == i], axis=0) == 0 for i in range(which.max() + 1)], axis=0)
+    x, points = points[:, flat], points.copy()
+    low, span = x.min(axis=0), np.ptp(x, axis=0)
+    noisy = x + span * np.random.default_rng(0).uniform(-BLUR, BLUR, x.shape)
+    points[:, flat] = (low + span - np.abs(span - np.abs(noisy - low))).clip(low, x.max(axis=0))
+    return points
+
+
+class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
+    """Fit a copy of a density estimator to each class, and choose the most probable class.
+
+    A constant column has no density. One that is constant in all the data is ignored (`columns_`
+    lists the others), and one that is constant within a class is blurred with noise for fitting.
+
+    Parameters
+    ----------
+    estimator : any estimator whose `score_samples` is a log-density
+        By default a cross-validated `ParzenWindow`. The fitted copies are `estimators_`.
+    priors : one relative probability for each class, in the order of `classes_`
+        By default each class's share of the rows, or of their weight. The result is `priors_`.
+
+    Examples
+    --------
+    >>> X, y = [[0.1], [0.5], [1.2], [4.0], [4.7], [5.1]], list("aaabbb")
+    >>> DensityClassifier().fit(X, y).predict([[1.0], [4.5]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(self, estimator: Any = None, priors: Any = None) -> None:
+        self.estimator = estimator
+        self.priors = priors
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Weights are relative, and zero drops a row. A fit that fails leaves the model as it was."""
+        before = vars(self).copy()
+        try:
+            self._fit(X, y, sample_weight)
+        except BaseException:
+            self.__dict__ = before
+            raise
+        return self
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
+        template = ParzenWindow() if self.estimator is None else self.estimator
+        if isinstance(template, type) or not hasattr(template, "score_samples"):
+            raise ValueError(f"estimator must be an object with score_samples, not {template!r}.")
+        points = inputs.as_points(self, X, reset=True, flat_ok=False)
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        if len(y) != len(points):
+            raise ValueError(f"X has {len(points)} rows, but y has {len(y)} labels.")
+        weights = np.ones(len(y))
+        if sample_weight is not None:
+            weights = inputs.check_weights(sample_weight, len(y))
+            points, y, weights = (each[weights > 0] for each in (points, y, weights))
+        low, high = inputs.finite_range(points, inputs.column_names(self))
+        self.classes_, which, counts = np.unique(y, return_inverse=True, return_counts=True)
+        if lonely := self.classes_[counts == 1].tolist():
+            raise ValueError(f"Class {lonely[0]!r} has 1 sample, which has no density.")
+        self.columns_ = np.flatnonzero(low < high)
+        if not len(self.columns_):
+            raise ValueError("Every column of X is constant: it has no density.")
+        points = _blurred(points[:, self.columns_], which)
+        self.priors_ = self._checked_priors(np.bincount(which, weights / weights.max()))
+        self.estimators_ = []
+        for i, label in enumerate(self.classes_.tolist()):
+            options = {} if sample_weight is None else {"sample_weight": weights[which == i]}
+            try:
+                self.estimators_.append(clone(template).fit(points[which == i], **options))
+            except ValueError as error:
+                raise ValueError(f"In class {label!r}: {error}") from error
+
+    def _checked_priors(self, shares: Array) -> Array:
+        priors = shares if self.priors is None else inputs.as_numbers(self.priors)
+        if not (priors.shape == shares.shape and priors.min() >= 0 and 0 < priors.sum() < np.inf):
+            raise ValueError(
+                f"priors must be {len(shares)} non-negative numbers, one for each class and not "
+                f"all zero, not {self.priors!r}."
+            )
+        return priors / priors.sum()
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The log-probability of each class, in the order of `classes_`."""
+        check_is_fitted(self)
+        points = inputs.as_points(self, X, reset=False, flat_ok=False)
+        if len(points):
+            inputs.finite_range(points, inputs.column_names(self))
+        points = points[:, self.columns_]
+        logs = np.column_stack([each.score_samples(points) for each in self.estimators_])
+        return log_posteriors(logs, self.priors_)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probability of each class, in the order of `classes_`."""
+        return np.exp(self.predict_log_proba(X))
+
+    def predict(self, X: Any) -> Any:
+        """The most probable class."""
+        best = self.predict_log_proba(X).argmax(axis=1)
+        return self.classes_[best]
