@@ -1,0 +1,50 @@
+"""Time the exact ParzenWindow.pdf beside scipy.stats.gaussian_kde, each on one thread."""
+
+import timeit
+import tracemalloc
+from functools import partial
+
+import numpy as np
+from scipy.stats import gaussian_kde
+from threadpoolctl import threadpool_limits
+
+from neuraldensity import ParzenWindow
+
+N = 10_000
+
+
+def seconds(function):
+    return min(timeit.repeat(function, number=1, repeat=3))
+
+
+def peak_megabytes(function):
+    tracemalloc.start()
+    function()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def main():
+    rng = np.random.default_rng(0)
+    print(f"`pdf` of {N:,} normal points at {N:,} others, best of three.", end=" ")
+    print(f"An array of all pairs would take {8 * N * N / 1e6:.0f} MB.\n")
+    print("| d | SciPy | ours | times faster | target | peak memory | largest relative difference |")
+    print("| --- " * 7 + "|")
+    for d in (1, 5):
+        points, queries = rng.normal(size=(2, N, d))
+        # SciPy shapes its window by the covariance, so on whitened data both sum the same windows.
+        points = points @ np.linalg.cholesky(np.linalg.inv(np.atleast_2d(np.cov(points.T))))
+        peer = gaussian_kde(points.T)
+        ours, theirs = partial(ParzenWindow(peer.factor).fit(points).pdf, queries), peer.pdf
+        difference = np.abs(ours() / theirs(queries.T) - 1).max()
+        slow, fast = seconds(partial(theirs, queries.T)), seconds(ours)
+        print(
+            f"| {d} | {slow * 1e3:.0f} ms | {fast * 1e3:.1f} ms | {slow / fast:.1f} | 4 "
+            f"| {peak_megabytes(ours):.1f} MB | {difference:.0e} |"
+        )
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
