@@ -3,4 +3,6 @@
 from neuraldensity.estimators.density_classifier import DensityClassifier as DensityClassifier
 from neuraldensity.estimators.knn import KNNDensity as KNNDensity
 from neuraldensity.estimators.parzen import ParzenWindow as ParzenWindow
+from neuraldensity.estimators.parzen_network import ParzenNeuralNetwork as ParzenNeuralNetwork
+from neuraldensity.estimators.soft_constrained import SoftConstrainedMLP as SoftConstrainedMLP
 from neuraldensity.storage import load as load

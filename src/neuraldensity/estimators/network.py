@@ -1,0 +1,367 @@
+"""What Trentin's two networks share: the domain, the raw output, normalisation and sampling."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+from sklearn.utils.validation import check_is_fitted
+from tqdm.auto import tqdm
+
+from neuraldensity import mlp
+from neuraldensity.estimators import inputs
+from neuraldensity.estimators.base import DensityEstimator
+from neuraldensity.estimators.knn import KNNDensity, knn_leave_one_out, log_ball_volume, neighbour_count
+from neuraldensity.estimators.sample import Sample
+from neuraldensity.frame import Frame
+from neuraldensity.integration import quadrature, sobol_points
+from neuraldensity.least_squares import Residuals, averaged, levenberg_marquardt
+from neuraldensity.mlp import Array, Network
+from neuraldensity.online import Patterns
+
+OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
+MOST_VARIABLES = 10  # beyond this no integral is reliable
+LOG_ROOT_2PI = np.log(2 * np.pi) / 2
+TUNE = dict(out=2., pen=1., move=.1, ladder=(.5,2,3,5,8,12,20,32), top=4, T=3., k=1., h=.6, anchor=1., gamma=2., pk=1., H=8., tol=.02, ad=.5, boost=1., A=512, steps=30)
+
+
+class Data(NamedTuple):
+    """The training sample, with rounding undone, and the rows that stand for it as patterns."""
+
+    in_x: Sample
+    in_z: Sample
+    rows: Any
+    row_weights: Array
+
+    def neighbourhoods(self, k: float) -> tuple[Array, Array]:
+        """At each pattern, the leave-one-out kn-NN estimate of z and the radius of its ball."""
+        n, d = self.in_z.n_effective, self.in_z.points.shape[1]
+        logs = knn_leave_one_out(self.in_z, k, self.rows)
+        log_volume = np.log(np.clip(neighbour_count(k, n) / n, 1 / n, 1)) - logs
+        return np.exp(logs), np.exp((log_volume - log_ball_volume(np.ones(1), d)) / d)
+
+
+class NetworkDensity(DensityEstimator):
+    """A density that is one network's output, divided by its integral over `domain_`.
+
+    A subclass supplies the targets, the batch residuals and the on-line rule.
+    """
+
+    hidden: int | Sequence[int] | None
+    output: str
+    smoothness: float
+    solver: str
+    normalize: bool
+    envelope: bool
+    balance: bool
+    epochs: int
+    learning_rate: float
+    amplitude: float
+    progress: bool
+    random_state: inputs.RandomState
+
+    def _patterns(self, data: Data) -> Patterns:
+        """The training set: `data.rows` first, with a memory-based estimate of the density of z."""
+        raise NotImplementedError
+
+    def _residuals(self, patterns: Patterns) -> Residuals:
+        """The batch criterion, as residuals in units of the targets' root mean square."""
+        raise NotImplementedError
+
+    def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
+        raise NotImplementedError
+
+    def raw_output(self, X: Any) -> Any:
+        """The output before division by `integral_`, in the data's units: what the papers plot."""
+        check_is_fitted(self)
+        return self.pdf(X) * self.integral_
+
+    def _check_parameters(self) -> None:
+        self._check_choice("output", OUTPUTS)
+        self._check_choice("solver", ("batch", "online"))
+        self._check_positive("smoothness", "learning_rate", "amplitude")
+        self._check_positive("epochs", kind=Integral)
+        layers = [] if self.hidden is None else np.ravel(self.hidden)
+        if not all(isinstance(units, Integral) and units > 0 for units in layers):
+            raise ValueError(f"hidden must be one or more counts of units, not {self.hidden!r}.")
+
+    def _check_choice(self, name: str, options: Any) -> None:
+        if (value := getattr(self, name)) not in list(options):
+            raise ValueError(f"{name} must be one of {list(options)}, not {value!r}.")
+
+    def _check_positive(self, *names: str, kind: type = Real, zero: bool = False) -> None:
+        for name in names:
+            value: Any = getattr(self, name)
+            number = isinstance(value, kind) and np.isfinite(value)  # type: ignore[call-overload]
+            if not (number and (value > 0 or zero and value == 0)):  # type: ignore[operator]
+                noun = "whole number" if kind is Integral else "number"
+                sign = "non-negative" if zero else "positive"
+                raise ValueError(f"{name} must be a {sign} {noun}, not {value!r}.")
+
+    def _fit(self, sample: Sample) -> None:
+        self._check_parameters()
+        rng = inputs.generator(self.random_state)
+        one_variable = sample.points.shape[1] == 1
+        sample = self._without_spikes(sample.thinned(1_000_000 if one_variable else 50_000))
+        data = self._prepared(sample, rng)
+        patterns = self._patterns(data)
+        if not patterns.targets.any():
+            raise ValueError("Every target is zero: no window holds another point. Raise bandwidth.")
+        if self.solver == "batch":
+            self._train_batch(data, patterns, rng)
+        else:
+            self._train_online(patterns, rng)
+        self._normalise()
+
+    # The domain and its coordinates
+
+    def _prepared(self, sample: Sample, rng: np.random.Generator) -> Data:
+        x, d = sample.jittered(rng), self.n_features_in_
+        zeros = np.zeros(d)
+        in_x = replace(sample, points=x, step=zeros, atoms=[np.empty(0)] * d)
+        self._choose_domain(in_x)
+        z, everywhere = self.frame_.forward(x), inputs.check_support(None, d)
+        in_z = replace(in_x, points=z, support=everywhere, centre=zeros, scale=zeros + 1)
+        limit = 512 if d == 1 and self.solver == "batch" else 2000
+        rows, row_weights = _stand_ins(x[:, 0], sample.weights, limit, rng)
+        self._edges_ = self._cell_edges(z[rows, 0]) if d == 1 else None
+        return Data(in_x, in_z, rows, row_weights)
+
+    def _without_spikes(self, sample: Sample) -> Sample:
+        """Set one variable's point masses aside as rows (low, high, mass): no network fits them."""
+        self.spikes_ = np.empty((0, 3))
+        if len(sample.atoms) > 1 or not len(atoms := sample.atoms[0]):
+            return sample
+        x = sample.points[:, 0]
+        ends = np.clip(atoms[:, None] + sample.spike * [-0.5, 0.5], *sample.support[0])
+        self.spikes_ = np.column_stack([ends, [sample.weights[x == at].sum() for at in atoms]])
+        rest = ~np.isin(x, atoms)
+        weights = sample.weights[rest] / sample.weights[rest].sum()
+        n = 1 / (weights @ weights)
+        return replace(sample, points=sample.points[rest], weights=weights, n_effective=n)
+
+    def _choose_domain(self, sample: Sample) -> None:
+        x = sample.points
+        self._enveloped_ = self.envelope and self.normalize and self.solver == "batch"
+        self.frame_ = Frame.linear(np.zeros(x.shape[1]), np.ones(x.shape[1]))
+        if self.normalize:
+            some = sample.thinned(5000)
+            self.frame_ = Frame.gaussian(
+                some.points, some.weights, sample.n_effective, mix=self._enveloped_
+            )
+        low, high = self.frame_.bend(np.array([x.min(axis=0), x.max(axis=0)]))
+        # Without an envelope nothing holds the network down beyond the data, so stay close.
+        margin = 4 * self._column_spreads() if self._enveloped_ else (high - low) / 10
+        with np.errstate(over="ignore"):
+            closed = self.frame_.unbend(np.array([low - margin, high + margin])).T
+        closed[:, 0] = np.minimum(closed[:, 0], self.spikes_[:, 0].min(initial=np.inf))
+        closed[:, 1] = np.maximum(closed[:, 1], self.spikes_[:, 1].max(initial=-np.inf))
+        self.domain_ = np.where(np.isfinite(sample.support), sample.support, np.nan_to_num(closed))
+
+    def _column_spreads(self) -> Array:
+        return np.linalg.norm(np.linalg.inv(self.frame_.matrix), axis=0)
+
+    def _box(self) -> Array:
+        """The domain in z, where the frame does not mix the columns."""
+        return np.ascontiguousarray(self.frame_.forward(self.domain_.T).T)
+
+    def _cell_edges(self, z: Array) -> Array:
+        """Cells for one variable's quadrature: even ones, and more where the data is dense."""
+        low, high = self._box()[0]
+        even = np.linspace(*np.clip([low, high], -7, 7) if self._enveloped_ else (low, high), 64)
+        return np.unique(np.r_[low, even, np.quantile(z, np.linspace(0, 1, 64)), high])
+
+    def _log_envelope(self, z: Array) -> Array:
+        if not self._enveloped_:
+            return np.zeros(len(z))
+        return -np.einsum("ij,ij->i", z, z) / 2 - z.shape[1] * LOG_ROOT_2PI
+
+    def _unblur(self, z: Array, variance: Any) -> Array:
+        """The factor by which a window of this variance underestimates the envelope at z.
+
+        It undoes the flattening of peaks, and the loss of mass across an edge of the support.
+        """
+        if not self._enveloped_:
+            return np.ones(len(z))
+        wider = 1 + np.reshape(variance, (-1, 1))
+        blurred = self._log_envelope(z / np.sqrt(wider)) - z.shape[1] * np.log(wider[:, 0]) / 2
+        deviation = np.sqrt(1 - 1 / wider + 1e-30) * self._column_spreads()
+        ends = self.frame_.bend(self.domain_.T)[:, None] - self.frame_.unmix(z) / wider
+        low, high = special.ndtr(ends / deviation)
+        return np.exp(self._log_envelope(z) - blurred) / (high - low).prod(axis=1)
+
+    # Integrals
+
+    def _spread(self, cube: Array) -> tuple[Array, Array]:
+        """Carry points of the unit cube to z, following the envelope; drop those off the domain.
+
+        The weights sum the network's output to the integral of output times envelope.
+        """
+        if not self._enveloped_:
+            low, high = self._box().T
+            return low + (high - low) * cube, np.full(len(cube), np.prod(high - low) / len(cube))
+        z = special.ndtri(cube)
+        low, high = self.frame_.bend(self.domain_.T)
+        bent = self.frame_.unmix(z)
+        z = z[((low <= bent) & (bent <= high)).all(axis=1)]
+        return z, np.full(len(z), 1 / len(cube))
+
+    def _rule(self, count: int) -> tuple[Array, Array]:
+        """Points and weights, as from `_spread`. One variable has its own cells."""
+        if self._edges_ is None:
+            return self._spread(sobol_points(self.n_features_in_, count))
+        nodes, shares = quadrature(np.array([[0.0, 1.0]]), max(count // 1024, 2))
+        widths = np.diff(self._edges_)[:, None]
+        z = (self._edges_[:-1, None] + widths * nodes.T).reshape(-1, 1)
+        return z, (widths * shares).ravel() * np.exp(self._log_envelope(z))
+
+    def _normalise(self) -> None:
+        z, weights = self._rule(2**16)
+        output = mlp.predict(self.network_, z)[:, 0]
+        self.integral_ = float(weights @ output)
+        if not 0 < self.integral_ < np.inf or output.min() < 0:
+            raise FloatingPointError(
+                f"Training diverged: the network's integral is {self.integral_:g}. Lower "
+                "learning_rate, or keep the default solver and normalize=True."
+            )
+        # Rejection sampling needs a ceiling. This one cuts off a ten-thousandth of the mass at most.
+        self._ceiling_ = 2 * np.quantile(output, 1 - 1e-4, weights=weights * output, method="inverted_cdf")
+
+    # Training
+
+    def _start(self, layers: Any, rng: np.random.Generator) -> Network:
+        sizes = (self.n_features_in_, *np.ravel(layers), 1)
+        network = Network.random(
+            sizes, rng, smoothness=self.smoothness, output=OUTPUTS[self.output]
+        )
+        if network.output == mlp.AMPLITUDE:
+            network.weights[-1] = self.amplitude
+        elif network.output == mlp.CLIPPED:  # a unit that starts below zero never learns
+            network.layers()[-1][:] *= 0.1
+            network.layers()[-1][-1] = 0.5
+        return network
+
+    def _chunks(self) -> Iterator[tuple[int, int]]:
+        """Ranges of epochs, between which Ctrl-C works and `snapshots_` keeps the weights."""
+        marks = np.unique(np.linspace(0, self.epochs, 101).astype(int))
+        snapshots = [self.network_.weights.copy()]
+        with tqdm(total=self.epochs, unit="epoch", disable=not self.progress) as bar:
+            for first, last in pairwise(marks):
+                for start, stop in pairwise([*range(first, last, 200), last]):
+                    yield int(start), int(stop)
+                    bar.update(stop - start)
+                if not np.isfinite(self.network_.weights).all():
+                    return
+                snapshots.append(self.network_.weights.copy())
+        self.snapshot_epochs_, self.snapshots_ = marks, np.array(snapshots)
+
+    def _train_batch(
+        self, data: Data, patterns: Patterns, rng: np.random.Generator
+    ) -> list[Network]:
+        """Train networks from smooth to sharp, and keep the likeliest. Returns the best one's steps."""
+        neighbours = KNNDensity(TUNE["pk"])
+        neighbours._fit(data.in_z)
+        rough = np.exp(neighbours._logpdf(patterns.points))
+        if self.balance:  # a target's noise grows with its size, so weigh relative errors
+            patterns = patterns._replace(weights=patterns.weights / rough ** TUNE["gamma"])
+        residuals, (nodes, node_weights) = self._residuals(patterns), self._rule(2**13)
+        count, d = len(data.rows), self.n_features_in_
+        z, rough = patterns.points[:count], rough[:count]
+        n = data.in_z.n_effective if d == 1 else min(data.in_z.n_effective, 10_000)
+        layers = round(TUNE["H"] * n**0.16) if self.hidden is None else self.hidden
+        envelope, paths, scores = np.exp(self._log_envelope(z)), [], []
+        for sharpness in tqdm(TUNE["ladder"], unit="network", disable=not self.progress):
+            network = self._start(layers, rng)
+            _flatten(network, 1 / node_weights.sum())
+            slopes = sharpness * self.smoothness * rough ** (TUNE["ad"] / d)
+            rest, decay = _place_units(network, z, slopes, rng)
+            path, freedom = levenberg_marquardt(network, residuals, decay / n, rest, TUNE["steps"], TUNE["tol"] / n)
+            integral = node_weights @ mlp.predict(path[-1], nodes)[:, 0]
+            fitted = envelope * mlp.predict(path[-1], z)[:, 0] / integral
+            paths.append(path)
+            # Akaike's criterion, with a floor so that no stray point decides it.
+            scores.append(n * data.row_weights @ np.log(fitted + 1e-3 * rough) - TUNE["pen"] * freedom)
+        best = np.argsort(np.negative(scores))[: TUNE["top"]]
+        self.network_ = paths[best[0]][-1]
+        if self.hidden is None and self.output == "exponential":
+            shares = special.softmax(np.take(scores, best) / TUNE["T"])
+            kept = shares > 0.02
+            finals = [paths[i][-1] for i in best[kept]]
+            self.network_ = averaged(finals, shares[kept] / shares[kept].sum())
+        return paths[best[0]]
+
+    # The estimator contract
+
+    def _logpdf(self, points: Array) -> Array:
+        low, high = self.domain_.T
+        x = np.clip(points, low, high)
+        z = self.frame_.forward(x)
+        share = (1 - self.spikes_[:, 2].sum()) / self.integral_
+        with np.errstate(divide="ignore"):
+            logs = np.log(share * mlp.predict(self.network_, z)[:, 0])
+        logs += self._log_envelope(z) + self.frame_.log_jacobian(x)
+        for start, stop, mass in self.spikes_:
+            within = (start <= x[:, 0]) & (x[:, 0] <= stop)
+            logs[within] = np.logaddexp(logs[within], np.log(mass / (stop - start)))
+        logs[(x != points).any(axis=1)] = -np.inf
+        return logs
+
+    def _knots(self) -> Array:
+        ends = self.spikes_[:, :2]
+        cells = self.frame_.inverse(self._rule(2**12)[0])
+        knots = [cells, self.domain_, ends, np.nextafter(ends, [-np.inf, np.inf])]
+        return np.concatenate(knots, axis=None).clip(*self.domain_[0])
+
+    def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
+        """Rejection sampling, since the states of a Markov chain are not independent."""
+        kept, count = [], 0
+        while count < n_samples:
+            z, _ = self._spread(rng.random((2**14, self.n_features_in_)))
+            output = mlp.predict(self.network_, z)[:, 0]
+            kept.append(z[self._ceiling_ * rng.random(len(z)) < output])
+            count += len(kept[-1])
+        return self.frame_.inverse(np.concatenate(kept)[:n_samples]).clip(*self.domain_.T)
+
+
+def _flatten(network: Network, level: float) -> None:
+    """Make the output about equal to `level` everywhere."""
+    last = network.layers()[-1]
+    last[:-1] *= 0.01
+    last[-1] = {mlp.EXPONENTIAL: np.log(level), mlp.CLIPPED: level, mlp.AMPLITUDE: -2.0}[network.output]
+    if network.output == mlp.AMPLITUDE:
+        network.weights[-1] = level / special.expit(-2.0)
+
+
+def _place_units(
+    network: Network, z: Array, slopes: Array, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Make the first hidden units switch at evenly ranked points, each with that point's slope.
+
+    Returns where weight decay pulls, and how hard: to this start, and to zero in later layers.
+    """
+    units = network.sizes[1]
+    rows = np.argsort(z[:, 0])[((np.arange(units) + rng.random()) / units * len(z)).astype(int)]
+    directions = rng.normal(size=(units, z.shape[1]))
+    directions *= (slopes[rows] / np.linalg.norm(directions, axis=1))[:, None]
+    rest, decay = (network._replace(weights=np.zeros(len(network.weights))) for _ in range(2))
+    first = np.vstack([directions.T, -(directions * z[rows]).sum(axis=1)])
+    network.layers()[0][:] = rest.layers()[0][:] = first
+    for layer in decay.layers()[1:]:
+        layer[:-1] = TUNE["out"] ** -2
+    decay.layers()[0][:] = (TUNE["move"] * slopes[rows]) ** -2
+    return rest.weights, decay.weights
+
+
+def _stand_ins(x: Array, weights: Array, limit: int, rng: np.random.Generator) -> tuple[Any, Array]:
+    """At most `limit` rows at evenly spaced quantiles of x, shuffled, and their weights."""
+    rows = np.arange(len(x))
+    if len(x) > limit:
+        order = np.argsort(x)
+        marks = np.searchsorted(weights[order].cumsum()[:-1], (np.arange(limit) + 0.5) / limit)
+        rows, counts = np.unique(order[marks], return_counts=True)
+        weights = counts / limit
+    shuffle = rng.permutation(len(rows))
+    return rows[shuffle], weights[shuffle]

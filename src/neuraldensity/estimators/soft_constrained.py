@@ -1,0 +1,196 @@
+"""The soft-constrained multilayer perceptron of Trentin (2016)."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from neuraldensity import mlp, online
+from neuraldensity.estimators import inputs
+from neuraldensity.estimators.network import MOST_VARIABLES, TUNE, Data, NetworkDensity
+from neuraldensity.integration import quadrature
+from neuraldensity.least_squares import Residuals
+from neuraldensity.mlp import Array, Network
+from neuraldensity.online import Patterns
+
+
+class SoftConstrainedMLP(NetworkDensity):
+    """A network that fits kn-nearest-neighbour estimates while a penalty holds its integral at one.
+
+    Trentin (2016), "Soft-Constrained Nonparametric Density Estimation with Artificial Neural
+    Networks". The defaults minimise the paper's Eq. 1 in batch, and suit any data of up to ten
+    variables. `from_paper` gives the on-line algorithm as printed. `NeuralDensity` is more accurate.
+
+    Parameters
+    ----------
+    hidden : units in the hidden layer, or in each of several. None lets the batch solver choose.
+    k : the targets use kn = floor(k sqrt(n)) neighbours.
+    rho : the weight of the constraint. The batch solver multiplies it by the mean squared target.
+    support : (low, high), or one such pair for each column.
+    output : "exponential", "sigmoid" (with a trainable amplitude) or "clipped" (linear above zero).
+    smoothness : divides each hidden unit's net input.
+    normalize : work in coordinates in which the data looks Gaussian, not in its own units.
+    envelope : multiply the output by that Gaussian. Needs `normalize` and the batch solver.
+    balance : batch only: weigh each pattern by the inverse square of the density around it.
+    solver : "batch" (Levenberg-Marquardt with quadrature) or "online" (Eqs. 2-7).
+    epochs, learning_rate, amplitude : on-line only: T, eta and the sigmoid's first amplitude.
+    integration : on-line only: "monte-carlo" (Eq. 4 as printed), "importance" (the same points,
+        weighted by 1 / p_u) or "quadrature".
+    n_points, theta, sigma, burn_in : on-line only: m, and the settings of Eqs. 6 and 7.
+    progress : show a progress bar.
+
+    Attributes
+    ----------
+    network_, frame_ : the network, and the change of variables at its input.
+    domain_ : the compact set S, one row (low, high) for each variable.
+    integral_ : the integral of `raw_output` over S.
+    learning_curve_, integral_curve_ : the mean of Eq. 1 and the integral that training used, for
+        each epoch or each step of the batch solver (Fig. 5).
+
+    >>> x = np.random.default_rng(0).normal(size=500)
+    >>> model = SoftConstrainedMLP(random_state=0).fit(x)
+    >>> round(model.integral_, 1), round(float(model.pdf(0.0)), 1)
+    (1.0, 0.4)
+    """
+
+    max_features = MOST_VARIABLES
+
+    def __init__(
+        self,
+        hidden: int | Sequence[int] | None = None,
+        *,
+        k: float = 1.0,
+        rho: float = 1.0,
+        support: inputs.Support = None,
+        output: str = "exponential",
+        smoothness: float = 1.0,
+        normalize: bool = True,
+        envelope: bool = True,
+        balance: bool = True,
+        solver: str = "batch",
+        epochs: int = 5000,
+        learning_rate: float = 1e-3,
+        amplitude: float = 4.0,
+        integration: str = "quadrature",
+        n_points: int = 200,
+        theta: float = 0.07,
+        sigma: float = 1.0,
+        burn_in: int = 500,
+        progress: bool = False,
+        random_state: inputs.RandomState = None,
+    ) -> None:
+        self.hidden = hidden
+        self.k = k
+        self.rho = rho
+        self.support = support
+        self.output = output
+        self.smoothness = smoothness
+        self.normalize = normalize
+        self.envelope = envelope
+        self.balance = balance
+        self.solver = solver
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.amplitude = amplitude
+        self.integration = integration
+        self.n_points = n_points
+        self.theta = theta
+        self.sigma = sigma
+        self.burn_in = burn_in
+        self.progress = progress
+        self.random_state = random_state
+
+    @classmethod
+    def from_paper(cls, **overrides: Any) -> Self:
+        """The algorithm as printed, with the settings of Section 3. They suit only the paper's data.
+
+        It does not give the paper's result until `integration`, `rho` and `amplitude` are changed.
+        """
+        printed: dict[str, Any] = {
+            "hidden": 12,
+            "k": 2,
+            "rho": 0.01,
+            "output": "sigmoid",
+            "smoothness": 0.1,
+            "normalize": False,
+            "envelope": False,
+            "balance": False,
+            "solver": "online",
+            "epochs": 60_000,
+            "learning_rate": 1.25e-4,
+            "amplitude": 1.0,
+            "integration": "monte-carlo",
+            "sigma": 9.0,
+        }
+        return cls(**printed | overrides)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        self._check_choice("integration", online.INTEGRATIONS)
+        self._check_positive("k", "theta", "sigma")
+        self._check_positive("rho", zero=True)
+        self._check_positive("n_points", kind=Integral)
+        self._check_positive("burn_in", kind=Integral, zero=True)
+
+    def _patterns(self, data: Data) -> Patterns:
+        k = self.k * TUNE["k"]
+        if self.n_features_in_ == 1:  # where few rows stand for many, their balls must cover the rest
+            k = max(k, np.sqrt(data.in_z.n_effective) / len(data.rows))
+        density, radius = data.neighbourhoods(k)
+        # A ball of radius r has a variance of r^2 / (d + 2) along each axis.
+        z = data.in_z.points[data.rows]
+        targets = TUNE["boost"] * density * self._unblur(z, radius**2 / (z.shape[1] + 2))
+        return Patterns(z, targets, data.row_weights * len(z))
+
+    def _residuals(self, patterns: Patterns) -> Residuals:
+        z, targets, weights = patterns
+        nodes, node_weights = self._rule(2048)
+        points, n = np.vstack([z, nodes]), len(z)
+        envelope = np.exp(self._log_envelope(z))
+        scale = np.sqrt(weights / (weights @ targets**2))
+        root_rho = np.sqrt(self.rho)
+
+        def residuals(network: Network) -> tuple[Array, Callable[[], Array]]:
+            values = mlp.activities(network, points)
+            integral = node_weights @ values[n:, -1]
+            estimate = envelope * values[:n, -1] / integral
+            errors = np.append(scale * (estimate - targets), root_rho * (integral - 1))
+
+            def jacobian() -> Array:
+                slope = mlp.gradient(network, values[n:], node_weights)
+                rows = mlp.jacobian(network, values[: n + 1])
+                rows[:n] *= (scale * envelope / integral)[:, None]
+                rows[:n] -= np.outer(scale * estimate / integral, slope)  # Eq. 2
+                rows[n] = root_rho * slope  # Eq. 3
+                return rows
+
+            return errors, jacobian
+
+        return residuals
+
+    def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
+        self.network_ = self._start(12 if self.hidden is None else self.hidden, rng)
+        box = self._box()
+        rule = quadrature(box, int(self.n_points))
+        settings = online.Settings(
+            *map(int, (self.epochs, self.n_points, self.burn_in)),
+            online.INTEGRATIONS[self.integration],
+            *map(float, (self.learning_rate, self.rho, self.theta, self.sigma)),
+        )
+        history = np.zeros((self.epochs, 2))
+        integral = rule[1] @ mlp.predict(self.network_, rule[0])[:, 0]
+        for epochs in self._chunks():
+            integral = online.soft_constrained_epochs(
+                self.network_, patterns, box, rule, settings, epochs, integral, history, rng
+            )
+        self.learning_curve_, self.integral_curve_ = history.T.copy()
+
+    def _train_batch(
+        self, data: Data, patterns: Patterns, rng: np.random.Generator
+    ) -> list[Network]:
+        path = super()._train_batch(data, patterns, rng)
+        residuals, (nodes, weights) = self._residuals(patterns), self._rule(2048)
+        self.learning_curve_ = np.array([np.sum(residuals(step)[0] ** 2) / 2 for step in path])
+        self.integral_curve_ = np.array([weights @ mlp.predict(step, nodes)[:, 0] for step in path])
+        return path
