@@ -33,7 +33,9 @@ class Frame(NamedTuple):
         ranked = np.quantile(points, levels, axis=0, weights=weights, method="inverted_cdf")
         straight = ranked[len(ranked) // 2], STRAIGHT * (ranked[-1] - ranked[0])
         bent = np.array([_best_bend(column, n) for column in ranked.T]).T
-        frames = [cls._whitened(centre, knee, points, weights, mix) for centre, knee in (straight, bent)]
+        frames = [
+            cls._whitened(centre, knee, points, weights, mix) for centre, knee in (straight, bent)
+        ]
         # Bending the columns one by one can spoil a linear relation between them.
         return max(frames, key=lambda frame: weights @ frame.log_jacobian(points))
 
@@ -75,11 +77,13 @@ def _best_bend(x: Array, n: float) -> tuple[float, float]:
     """The centre and knee under which sorted `x` is likeliest Gaussian (Johnson's SU family)."""
     width = x[-1] - x[0]
     centres = x[(np.array([0.5, 0, 0.05, 0.25, 0.75, 0.95, 1]) * (len(x) - 1)).astype(int)]
-    finest = max(np.diff(centres[[2, 3, 0, 4, 5]]).min() / 4, width * 1e-12)
-    knees = np.r_[STRAIGHT * width, np.geomspace(width, finest, 24)]
+    gaps = np.diff(np.unique(centres))
+    knees = np.r_[
+        STRAIGHT * width, np.geomspace(min(width, 1e3 * np.median(gaps)), gaps.min() / 2, 24)
+    ]
     offsets, knee = x - centres[:, None, None], knees[:, None]
     spread = np.arcsinh(offsets / knee).std(axis=-1)
     cost = np.log(spread) + np.log(np.hypot(offsets, knee)).mean(axis=-1)
     # A hard bend distorts the shape, so take the mildest that is nearly as good as the best.
-    mildest = np.argmax(cost.min(axis=0) < cost.min() + 0.1 + 2 / n)
+    mildest = np.argmax(cost.min(axis=0) < cost.min() + 0.1 + 6 / n)
     return centres[cost[:, mildest].argmin() if mildest else 0], knees[mildest]

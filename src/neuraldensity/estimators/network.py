@@ -14,7 +14,12 @@ from tqdm.auto import tqdm
 from neuraldensity import mlp
 from neuraldensity.estimators import inputs
 from neuraldensity.estimators.base import DensityEstimator
-from neuraldensity.estimators.knn import KNNDensity, knn_leave_one_out, log_ball_volume, neighbour_count
+from neuraldensity.estimators.knn import (
+    KNNDensity,
+    knn_leave_one_out,
+    log_ball_volume,
+    neighbour_count,
+)
 from neuraldensity.estimators.sample import Sample
 from neuraldensity.frame import Frame
 from neuraldensity.integration import quadrature, sobol_points
@@ -25,7 +30,21 @@ from neuraldensity.online import Patterns
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
-TUNE = dict(out=2., pen=1., move=.1, ladder=(.5,2,3,5,8,12,20,32), top=4, T=3., k=1., h=.6, anchor=1., gamma=2., pk=1., H=8., tol=.02, ad=.5, boost=1., A=512, steps=30)
+
+
+class Search(NamedTuple):
+    """How the batch solver looks for a network."""
+
+    sharpness: tuple[float, ...]  # the hidden units' first slopes: one network is trained for each
+    freedom: float  # how far a hidden unit may move, as a share of that slope
+    spread: float  # the prior standard deviation of a weight past the first layer
+    penalty: float  # the log-likelihood that each effective weight costs
+    k: float  # sets kn for the rough estimate that starts the network and balances the errors
+
+
+# Among several variables a unit must also find its direction, and neighbours are far apart.
+ONE_VARIABLE = Search((0.5, 1, 2, 3, 4.5, 7, 10, 16, 28, 50), 0.3, spread=10, penalty=1, k=1)
+SEVERAL_VARIABLES = Search((0.5, 2, 4, 8, 16), 0.5, spread=2.5, penalty=0.6, k=0.5)
 
 
 class Data(NamedTuple):
@@ -35,6 +54,11 @@ class Data(NamedTuple):
     in_z: Sample
     rows: Any
     row_weights: Array
+
+    def at_least(self, k: float) -> float:
+        """`k`, raised until a ball holds four points and, on a line, the patterns' balls meet."""
+        n, d = self.in_z.n_effective, self.in_z.points.shape[1]
+        return max(k, max(4, n / len(self.rows) if d == 1 else 0) / np.sqrt(n))
 
     def neighbourhoods(self, k: float) -> tuple[Array, Array]:
         """At each pattern, the leave-one-out kn-NN estimate of z and the radius of its ball."""
@@ -109,7 +133,9 @@ class NetworkDensity(DensityEstimator):
         data = self._prepared(sample, rng)
         patterns = self._patterns(data)
         if not patterns.targets.any():
-            raise ValueError("Every target is zero: no window holds another point. Raise bandwidth.")
+            raise ValueError(
+                "Every target is zero: no window holds another point. Raise bandwidth."
+            )
         if self.solver == "batch":
             self._train_batch(data, patterns, rng)
         else:
@@ -172,7 +198,12 @@ class NetworkDensity(DensityEstimator):
         """Cells for one variable's quadrature: even ones, and more where the data is dense."""
         low, high = self._box()[0]
         even = np.linspace(*np.clip([low, high], -7, 7) if self._enveloped_ else (low, high), 64)
-        return np.unique(np.r_[low, even, np.quantile(z, np.linspace(0, 1, 64)), high])
+        dense = np.unique(np.r_[even[0], np.quantile(z, np.linspace(0, 1, 64)), even[-1]])
+        for _ in range(20):  # a cluster's flank must not fall inside one wide cell
+            widths = np.diff(dense)
+            narrowest = np.minimum(np.r_[np.inf, widths[:-1]], np.r_[widths[1:], np.inf])
+            dense = np.union1d(dense, (dense[:-1] + widths / 2)[widths > 4 * narrowest])
+        return np.unique(np.r_[low, even, dense, high])
 
     def _log_envelope(self, z: Array) -> Array:
         if not self._enveloped_:
@@ -203,11 +234,16 @@ class NetworkDensity(DensityEstimator):
         if not self._enveloped_:
             low, high = self._box().T
             return low + (high - low) * cube, np.full(len(cube), np.prod(high - low) / len(cube))
-        z = special.ndtri(cube)
+        # Wider than the envelope, or a network could hide mass in its tails.
+        d = self.n_features_in_
+        width = 1 + 1 / max(d, 2)
+        z = width * special.ndtri(cube)
         low, high = self.frame_.bend(self.domain_.T)
         bent = self.frame_.unmix(z)
         z = z[((low <= bent) & (bent <= high)).all(axis=1)]
-        return z, np.full(len(z), 1 / len(cube))
+        return z, np.exp(self._log_envelope(z) - self._log_envelope(z / width)) * width**d / len(
+            cube
+        )
 
     def _rule(self, count: int) -> tuple[Array, Array]:
         """Points and weights, as from `_spread`. One variable has its own cells."""
@@ -227,8 +263,9 @@ class NetworkDensity(DensityEstimator):
                 f"Training diverged: the network's integral is {self.integral_:g}. Lower "
                 "learning_rate, or keep the default solver and normalize=True."
             )
-        # Rejection sampling needs a ceiling. This one cuts off a ten-thousandth of the mass at most.
-        self._ceiling_ = 2 * np.quantile(output, 1 - 1e-4, weights=weights * output, method="inverted_cdf")
+        # Rejection sampling needs a ceiling. This one trims under a thousandth of the mass.
+        mass = weights * output
+        self._ceiling_ = 2 * 2**16 * np.quantile(mass, 0.999, weights=mass, method="inverted_cdf")
 
     # Training
 
@@ -262,36 +299,46 @@ class NetworkDensity(DensityEstimator):
         self, data: Data, patterns: Patterns, rng: np.random.Generator
     ) -> list[Network]:
         """Train networks from smooth to sharp, and keep the likeliest. Returns the best one's steps."""
-        neighbours = KNNDensity(TUNE["pk"])
+        count, d = len(data.rows), self.n_features_in_
+        search = ONE_VARIABLE if d == 1 else SEVERAL_VARIABLES
+        n = min(data.in_z.n_effective, np.inf if d == 1 else 10_000)
+        neighbours = KNNDensity(data.at_least(search.k))
         neighbours._fit(data.in_z)
         rough = np.exp(neighbours._logpdf(patterns.points))
         if self.balance:  # a target's noise grows with its size, so weigh relative errors
-            patterns = patterns._replace(weights=patterns.weights / rough ** TUNE["gamma"])
-        residuals, (nodes, node_weights) = self._residuals(patterns), self._rule(2**13)
-        count, d = len(data.rows), self.n_features_in_
+            patterns = patterns._replace(weights=patterns.weights * (rough.max() / rough) ** 2)
+        residuals, (nodes, node_weights) = self._residuals(patterns), self._rule(2**14)
         z, rough = patterns.points[:count], rough[:count]
-        n = data.in_z.n_effective if d == 1 else min(data.in_z.n_effective, 10_000)
-        layers = round(TUNE["H"] * n**0.16) if self.hidden is None else self.hidden
-        envelope, paths, scores = np.exp(self._log_envelope(z)), [], []
-        for sharpness in tqdm(TUNE["ladder"], unit="network", disable=not self.progress):
+        layers = round(8 * n**0.16) if self.hidden is None else self.hidden
+        envelope = np.exp(self._log_envelope(z))
+
+        probes = np.vstack([z, nodes[:: max(len(nodes) // 256, 1)]])
+        rough_logs = (neighbours._logpdf(probes) - self._log_envelope(probes)).clip(-50, 20)
+        probe_weights = n * np.r_[data.row_weights, np.full(len(probes) - count, 4e-4)]
+
+        def train(sharpness: float) -> tuple[float, list[Network]]:
             network = self._start(layers, rng)
             _flatten(network, 1 / node_weights.sum())
-            slopes = sharpness * self.smoothness * rough ** (TUNE["ad"] / d)
-            rest, decay = _place_units(network, z, slopes, rng)
-            path, freedom = levenberg_marquardt(network, residuals, decay / n, rest, TUNE["steps"], TUNE["tol"] / n)
+            slopes = sharpness * self.smoothness * np.maximum(rough, rough**0.5) ** (1 / d)
+            rest, decay = _place_units(network, z, slopes, search, rng)
+            if self.output == "exponential":
+                _solve_last_layer(network, probes, rough_logs, probe_weights, search.spread)
+            path, used = levenberg_marquardt(network, residuals, decay / n, rest, 30, 0.02 / n)
             integral = node_weights @ mlp.predict(path[-1], nodes)[:, 0]
-            fitted = envelope * mlp.predict(path[-1], z)[:, 0] / integral
-            paths.append(path)
+            fitted = envelope * mlp.predict(path[-1], z)[:, 0] / (integral + 1e-300)
             # Akaike's criterion, with a floor so that no stray point decides it.
-            scores.append(n * data.row_weights @ np.log(fitted + 1e-3 * rough) - TUNE["pen"] * freedom)
-        best = np.argsort(np.negative(scores))[: TUNE["top"]]
-        self.network_ = paths[best[0]][-1]
+            likelihood = n * data.row_weights @ np.log(fitted + 1e-3 * rough)
+            return likelihood - search.penalty * used, path
+
+        tries = map(train, tqdm(search.sharpness, unit="network", disable=not self.progress))
+        scores, paths = zip(*sorted(tries, key=lambda found: -found[0])[:4], strict=True)
+        self.network_ = paths[0][-1]
         if self.hidden is None and self.output == "exponential":
-            shares = special.softmax(np.take(scores, best) / TUNE["T"])
-            kept = shares > 0.02
-            finals = [paths[i][-1] for i in best[kept]]
-            self.network_ = averaged(finals, shares[kept] / shares[kept].sum())
-        return paths[best[0]]
+            shares = special.softmax(np.divide(scores, 3))
+            shares = shares[shares > 0.02]
+            finals = [path[-1] for path in paths[: len(shares)]]
+            self.network_ = averaged(finals, shares / shares.sum())
+        return paths[0]
 
     # The estimator contract
 
@@ -319,24 +366,36 @@ class NetworkDensity(DensityEstimator):
         """Rejection sampling, since the states of a Markov chain are not independent."""
         kept, count = [], 0
         while count < n_samples:
-            z, _ = self._spread(rng.random((2**14, self.n_features_in_)))
+            z, weights = self._spread(rng.random((2**14, self.n_features_in_)))
             output = mlp.predict(self.network_, z)[:, 0]
-            kept.append(z[self._ceiling_ * rng.random(len(z)) < output])
+            kept.append(z[self._ceiling_ * rng.random(len(z)) < 2**14 * weights * output])
             count += len(kept[-1])
         return self.frame_.inverse(np.concatenate(kept)[:n_samples]).clip(*self.domain_.T)
+
+
+def _solve_last_layer(
+    network: Network, z: Array, logs: Array, weights: Array, spread: float
+) -> None:
+    """Start the output's net input at the ridge regression of `logs` on the last hidden layer."""
+    features = mlp.activities(network, z)[:, -network.sizes[-2] - 1 :]
+    features[:, -1] = 1
+    normal = features.T * weights @ features + np.eye(features.shape[1]) / spread**2
+    network.layers()[-1][:, 0] = np.linalg.solve(normal, features.T @ (weights * logs))
 
 
 def _flatten(network: Network, level: float) -> None:
     """Make the output about equal to `level` everywhere."""
     last = network.layers()[-1]
     last[:-1] *= 0.01
-    last[-1] = {mlp.EXPONENTIAL: np.log(level), mlp.CLIPPED: level, mlp.AMPLITUDE: -2.0}[network.output]
+    last[-1] = {mlp.EXPONENTIAL: np.log(level), mlp.CLIPPED: level, mlp.AMPLITUDE: -2.0}[
+        network.output
+    ]
     if network.output == mlp.AMPLITUDE:
         network.weights[-1] = level / special.expit(-2.0)
 
 
 def _place_units(
-    network: Network, z: Array, slopes: Array, rng: np.random.Generator
+    network: Network, z: Array, slopes: Array, search: Search, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Make the first hidden units switch at evenly ranked points, each with that point's slope.
 
@@ -350,8 +409,8 @@ def _place_units(
     first = np.vstack([directions.T, -(directions * z[rows]).sum(axis=1)])
     network.layers()[0][:] = rest.layers()[0][:] = first
     for layer in decay.layers()[1:]:
-        layer[:-1] = TUNE["out"] ** -2
-    decay.layers()[0][:] = (TUNE["move"] * slopes[rows]) ** -2
+        layer[:-1] = search.spread**-2
+    decay.layers()[0][:] = (search.freedom * slopes[rows]) ** -2
     return rest.weights, decay.weights
 
 

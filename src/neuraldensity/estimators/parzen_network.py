@@ -8,7 +8,7 @@ import numpy as np
 
 from neuraldensity import mlp, online
 from neuraldensity.estimators import inputs
-from neuraldensity.estimators.network import MOST_VARIABLES, TUNE, Data, NetworkDensity
+from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.estimators.parzen import parzen_windows
 from neuraldensity.estimators.sample import Sample
 from neuraldensity.frame import Frame
@@ -138,8 +138,9 @@ class ParzenNeuralNetwork(NetworkDensity):
             # The slides' windows ignore the support, and so dip at its ends.
             ends = data.in_x.support if self._enveloped_ else data.in_z.support
             return parzen_windows(replace(data.in_x, support=ends), self.bandwidth, self.window)
-        _, radius = data.neighbourhoods(1.0)
-        deviation = TUNE["h"] * np.median(radius) / np.sqrt(self.n_features_in_)
+        _, radius = data.neighbourhoods(data.at_least(1))
+        d = self.n_features_in_
+        deviation = (0.52 + 0.025 * d) * np.median(radius) / np.sqrt(d)
         return parzen_windows(data.in_z, deviation / WINDOWS[self.window].std(), self.window)
 
     def _in_frame(self, logs: Array, z: Array, teacher: Windows) -> Array:
@@ -153,10 +154,12 @@ class ParzenNeuralNetwork(NetworkDensity):
         teacher, z, weights = self._teacher(data), data.in_z.points[data.rows], data.row_weights
         targets = self._in_frame(teacher.leave_one_out(data.rows), z, teacher)  # steps 3 and 4
         if self.anchors and self.solver == "batch":
-            extra, _ = self._spread(sobol_points(z.shape[1], 128 if z.shape[1] == 1 else TUNE["A"]))
+            extra, _ = self._spread(sobol_points(z.shape[1], 64 if z.shape[1] == 1 else 1024))
+            if self._edges_ is not None:  # these crowd round each cluster
+                extra = np.vstack([extra, self._edges_[np.abs(self._edges_) < 4, None]])
             logs = teacher.logpdf(extra if self.bandwidth is None else self.frame_.inverse(extra))
             z, targets = np.vstack([z, extra]), np.r_[targets, self._in_frame(logs, extra, teacher)]
-            weights = np.r_[weights, np.full(len(extra), TUNE["anchor"] / max(len(extra), 1))]
+            weights = np.r_[weights, np.full(len(extra), 1 / max(len(extra), 1))]
         return Patterns(z, targets, weights / weights.mean())
 
     def _residuals(self, patterns: Patterns) -> Residuals:

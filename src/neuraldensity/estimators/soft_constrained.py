@@ -8,11 +8,15 @@ import numpy as np
 
 from neuraldensity import mlp, online
 from neuraldensity.estimators import inputs
-from neuraldensity.estimators.network import MOST_VARIABLES, TUNE, Data, NetworkDensity
+from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.integration import quadrature
 from neuraldensity.least_squares import Residuals
 from neuraldensity.mlp import Array, Network
 from neuraldensity.online import Patterns
+
+# Targets that sum to less than one leave mass that Eq. 1 may put wherever there is no data. A
+# surplus draws it back, and on relative errors it does not change the shape that fits best.
+SURPLUS = 1.2
 
 
 class SoftConstrainedMLP(NetworkDensity):
@@ -25,14 +29,15 @@ class SoftConstrainedMLP(NetworkDensity):
     Parameters
     ----------
     hidden : units in the hidden layer, or in each of several. None lets the batch solver choose.
-    k : the targets use kn = floor(k sqrt(n)) neighbours.
+    k : the targets use kn = floor(k sqrt(n)) neighbours. None means 1, or 0.3 for several variables.
     rho : the weight of the constraint. The batch solver multiplies it by the mean squared target.
     support : (low, high), or one such pair for each column.
     output : "exponential", "sigmoid" (with a trainable amplitude) or "clipped" (linear above zero).
     smoothness : divides each hidden unit's net input.
     normalize : work in coordinates in which the data looks Gaussian, not in its own units.
     envelope : multiply the output by that Gaussian. Needs `normalize` and the batch solver.
-    balance : batch only: weigh each pattern by the inverse square of the density around it.
+    balance : batch only: weigh each pattern by the inverse square of the density around it, and
+        raise the targets by a fifth.
     solver : "batch" (Levenberg-Marquardt with quadrature) or "online" (Eqs. 2-7).
     epochs, learning_rate, amplitude : on-line only: T, eta and the sigmoid's first amplitude.
     integration : on-line only: "monte-carlo" (Eq. 4 as printed), "importance" (the same points,
@@ -60,7 +65,7 @@ class SoftConstrainedMLP(NetworkDensity):
         self,
         hidden: int | Sequence[int] | None = None,
         *,
-        k: float = 1.0,
+        k: float | None = None,
         rho: float = 1.0,
         support: inputs.Support = None,
         output: str = "exponential",
@@ -128,19 +133,18 @@ class SoftConstrainedMLP(NetworkDensity):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         self._check_choice("integration", online.INTEGRATIONS)
-        self._check_positive("k", "theta", "sigma")
+        self._check_positive("theta", "sigma", *([] if self.k is None else ["k"]))
         self._check_positive("rho", zero=True)
         self._check_positive("n_points", kind=Integral)
         self._check_positive("burn_in", kind=Integral, zero=True)
 
     def _patterns(self, data: Data) -> Patterns:
-        k = self.k * TUNE["k"]
-        if self.n_features_in_ == 1:  # where few rows stand for many, their balls must cover the rest
-            k = max(k, np.sqrt(data.in_z.n_effective) / len(data.rows))
-        density, radius = data.neighbourhoods(k)
+        z, d = data.in_z.points[data.rows], self.n_features_in_
+        density, radius = data.neighbourhoods(self.k or data.at_least(1 if d == 1 else 0.3))
         # A ball of radius r has a variance of r^2 / (d + 2) along each axis.
-        z = data.in_z.points[data.rows]
-        targets = TUNE["boost"] * density * self._unblur(z, radius**2 / (z.shape[1] + 2))
+        targets = density * self._unblur(z, radius**2 / (d + 2))
+        if self.balance and self.solver == "batch":
+            targets *= SURPLUS
         return Patterns(z, targets, data.row_weights * len(z))
 
     def _residuals(self, patterns: Patterns) -> Residuals:
@@ -193,4 +197,9 @@ class SoftConstrainedMLP(NetworkDensity):
         residuals, (nodes, weights) = self._residuals(patterns), self._rule(2048)
         self.learning_curve_ = np.array([np.sum(residuals(step)[0] ** 2) / 2 for step in path])
         self.integral_curve_ = np.array([weights @ mlp.predict(step, nodes)[:, 0] for step in path])
+        if self.rho and self.output == "exponential":
+            # Averaging networks loses a little mass. Only Eq. 3 sees the output's bias, so the
+            # best bias is known.
+            nodes, weights = self._rule(2**14)
+            self.network_.weights[-1] -= np.log(weights @ mlp.predict(self.network_, nodes)[:, 0])
         return path
