@@ -17,7 +17,7 @@ def levenberg_marquardt(
 ) -> tuple[list[Network], float]:
     """Minimise |residuals|^2 + decay . (weights - rest)^2 until a step gains under `tolerance`.
 
-    Returns the network after each step, and the number of weights that the data sets, not the decay.
+    Returns the network after each step, and the number of weights that the data decides.
     """
     path = [network]
     errors, jacobian = residuals(network)
@@ -66,7 +66,7 @@ def regress(
         values = mlp.activities(trial, points)
         errors = values[:, -1] - targets
         total = weights @ errors**2 + decay * w @ w
-        return total / 2, mlp.gradient(trial, values, weights * errors) + decay * w
+        return float(total) / 2, mlp.gradient(trial, values, weights * errors) + decay * w
 
     options = {"maxiter": steps}
     best = optimize.minimize(cost, network.weights, method="L-BFGS-B", jac=True, options=options)

@@ -77,7 +77,7 @@ def mixture_points(
     burn_in: int,
     rng: np.random.Generator,
 ) -> Array:
-    """Eq. 5: each point is uniform with probability `share`, and otherwise the chain's next state."""
+    """Eq. 5: each point is uniform with probability `share`, or else the chain's next state."""
     uniform = 0
     for _ in range(count):
         uniform += rng.random() < share

@@ -11,7 +11,7 @@ from scipy import special
 from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
-from neuraldensity import mlp
+from neuraldensity import mlp, starts
 from neuraldensity.estimators import inputs
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.estimators.knn import (
@@ -30,21 +30,6 @@ from neuraldensity.online import Patterns
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
-
-
-class Search(NamedTuple):
-    """How the batch solver looks for a network."""
-
-    sharpness: tuple[float, ...]  # the hidden units' first slopes: one network is trained for each
-    freedom: float  # how far a hidden unit may move, as a share of that slope
-    spread: float  # the prior standard deviation of a weight past the first layer
-    penalty: float  # the log-likelihood that each effective weight costs
-    k: float  # sets kn for the rough estimate that starts the network and balances the errors
-
-
-# Among several variables a unit must also find its direction, and neighbours are far apart.
-ONE_VARIABLE = Search((0.5, 1, 2, 3, 4.5, 7, 10, 16, 28, 50), 0.3, spread=10, penalty=1, k=1)
-SEVERAL_VARIABLES = Search((0.5, 2, 4, 8, 16), 0.5, spread=2.5, penalty=0.6, k=0.5)
 
 
 class Data(NamedTuple):
@@ -108,8 +93,8 @@ class NetworkDensity(DensityEstimator):
         self._check_choice("solver", ("batch", "online"))
         self._check_positive("smoothness", "learning_rate", "amplitude")
         self._check_positive("epochs", kind=Integral)
-        layers = [] if self.hidden is None else np.ravel(self.hidden)
-        if not all(isinstance(units, Integral) and units > 0 for units in layers):
+        layers: Any = [] if self.hidden is None else np.ravel(self.hidden)
+        if not all(isinstance(units, np.integer) and units > 0 for units in layers):
             raise ValueError(f"hidden must be one or more counts of units, not {self.hidden!r}.")
 
     def _check_choice(self, name: str, options: Any) -> None:
@@ -197,7 +182,8 @@ class NetworkDensity(DensityEstimator):
     def _cell_edges(self, z: Array) -> Array:
         """Cells for one variable's quadrature: even ones, and more where the data is dense."""
         low, high = self._box()[0]
-        even = np.linspace(*np.clip([low, high], -7, 7) if self._enveloped_ else (low, high), 64)
+        reach = 7 if self._enveloped_ else np.inf
+        even = np.linspace(max(low, -reach), min(high, reach), 64)
         dense = np.unique(np.r_[even[0], np.quantile(z, np.linspace(0, 1, 64)), even[-1]])
         for _ in range(20):  # a cluster's flank must not fall inside one wide cell
             widths = np.diff(dense)
@@ -298,9 +284,9 @@ class NetworkDensity(DensityEstimator):
     def _train_batch(
         self, data: Data, patterns: Patterns, rng: np.random.Generator
     ) -> list[Network]:
-        """Train networks from smooth to sharp, and keep the likeliest. Returns the best one's steps."""
+        """Train networks from smooth to sharp and keep the likeliest. Returns the best's steps."""
         count, d = len(data.rows), self.n_features_in_
-        search = ONE_VARIABLE if d == 1 else SEVERAL_VARIABLES
+        search = starts.ONE_VARIABLE if d == 1 else starts.SEVERAL_VARIABLES
         n = min(data.in_z.n_effective, np.inf if d == 1 else 10_000)
         neighbours = KNNDensity(data.at_least(search.k))
         neighbours._fit(data.in_z)
@@ -318,17 +304,17 @@ class NetworkDensity(DensityEstimator):
 
         def train(sharpness: float) -> tuple[float, list[Network]]:
             network = self._start(layers, rng)
-            _flatten(network, 1 / node_weights.sum())
+            starts.flatten(network, 1 / node_weights.sum())
             slopes = sharpness * self.smoothness * np.maximum(rough, rough**0.5) ** (1 / d)
-            rest, decay = _place_units(network, z, slopes, search, rng)
+            rest, decay = starts.place_units(network, z, slopes, search, rng)
             if self.output == "exponential":
-                _solve_last_layer(network, probes, rough_logs, probe_weights, search.spread)
+                starts.solve_last_layer(network, probes, rough_logs, probe_weights, search.spread)
             path, used = levenberg_marquardt(network, residuals, decay / n, rest, 30, 0.02 / n)
             integral = node_weights @ mlp.predict(path[-1], nodes)[:, 0]
             fitted = envelope * mlp.predict(path[-1], z)[:, 0] / (integral + 1e-300)
             # Akaike's criterion, with a floor so that no stray point decides it.
             likelihood = n * data.row_weights @ np.log(fitted + 1e-3 * rough)
-            return likelihood - search.penalty * used, path
+            return float(likelihood) - search.penalty * used, path
 
         tries = map(train, tqdm(search.sharpness, unit="network", disable=not self.progress))
         scores, paths = zip(*sorted(tries, key=lambda found: -found[0])[:4], strict=True)
@@ -371,47 +357,6 @@ class NetworkDensity(DensityEstimator):
             kept.append(z[self._ceiling_ * rng.random(len(z)) < 2**14 * weights * output])
             count += len(kept[-1])
         return self.frame_.inverse(np.concatenate(kept)[:n_samples]).clip(*self.domain_.T)
-
-
-def _solve_last_layer(
-    network: Network, z: Array, logs: Array, weights: Array, spread: float
-) -> None:
-    """Start the output's net input at the ridge regression of `logs` on the last hidden layer."""
-    features = mlp.activities(network, z)[:, -network.sizes[-2] - 1 :]
-    features[:, -1] = 1
-    normal = features.T * weights @ features + np.eye(features.shape[1]) / spread**2
-    network.layers()[-1][:, 0] = np.linalg.solve(normal, features.T @ (weights * logs))
-
-
-def _flatten(network: Network, level: float) -> None:
-    """Make the output about equal to `level` everywhere."""
-    last = network.layers()[-1]
-    last[:-1] *= 0.01
-    last[-1] = {mlp.EXPONENTIAL: np.log(level), mlp.CLIPPED: level, mlp.AMPLITUDE: -2.0}[
-        network.output
-    ]
-    if network.output == mlp.AMPLITUDE:
-        network.weights[-1] = level / special.expit(-2.0)
-
-
-def _place_units(
-    network: Network, z: Array, slopes: Array, search: Search, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Make the first hidden units switch at evenly ranked points, each with that point's slope.
-
-    Returns where weight decay pulls, and how hard: to this start, and to zero in later layers.
-    """
-    units = network.sizes[1]
-    rows = np.argsort(z[:, 0])[((np.arange(units) + rng.random()) / units * len(z)).astype(int)]
-    directions = rng.normal(size=(units, z.shape[1]))
-    directions *= (slopes[rows] / np.linalg.norm(directions, axis=1))[:, None]
-    rest, decay = (network._replace(weights=np.zeros(len(network.weights))) for _ in range(2))
-    first = np.vstack([directions.T, -(directions * z[rows]).sum(axis=1)])
-    network.layers()[0][:] = rest.layers()[0][:] = first
-    for layer in decay.layers()[1:]:
-        layer[:-1] = search.spread**-2
-    decay.layers()[0][:] = (search.freedom * slopes[rows]) ** -2
-    return rest.weights, decay.weights
 
 
 def _stand_ins(x: Array, weights: Array, limit: int, rng: np.random.Generator) -> tuple[Any, Array]:

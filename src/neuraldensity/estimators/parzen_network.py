@@ -180,7 +180,7 @@ class ParzenNeuralNetwork(NetworkDensity):
             online.backpropagate(self.network_, patterns, float(self.learning_rate), stop - start)
 
     def _fit_logarithms(self, sample: Sample) -> None:
-        """Targets in many dimensions span dozens of orders of magnitude, so learn their logarithm."""
+        """Targets in many dimensions span dozens of orders of magnitude, so learn their logs."""
         self._check_parameters()
         rng = inputs.generator(self.random_state)
         sample = sample.thinned(5000)

@@ -24,12 +24,12 @@ class SoftConstrainedMLP(NetworkDensity):
 
     Trentin (2016), "Soft-Constrained Nonparametric Density Estimation with Artificial Neural
     Networks". The defaults minimise the paper's Eq. 1 in batch, and suit any data of up to ten
-    variables. `from_paper` gives the on-line algorithm as printed. `NeuralDensity` is more accurate.
+    variables. `from_paper` gives the on-line algorithm as printed. `NeuralDensity` is better.
 
     Parameters
     ----------
     hidden : units in the hidden layer, or in each of several. None lets the batch solver choose.
-    k : the targets use kn = floor(k sqrt(n)) neighbours. None means 1, or 0.3 for several variables.
+    k : the targets use kn = floor(k sqrt(n)) neighbours. None: 1, or 0.3 for several variables.
     rho : the weight of the constraint. The batch solver multiplies it by the mean squared target.
     support : (low, high), or one such pair for each column.
     output : "exponential", "sigmoid" (with a trainable amplitude) or "clipped" (linear above zero).
@@ -108,9 +108,10 @@ class SoftConstrainedMLP(NetworkDensity):
 
     @classmethod
     def from_paper(cls, **overrides: Any) -> Self:
-        """The algorithm as printed, with the settings of Section 3. They suit only the paper's data.
+        """The algorithm as printed, with the settings of Section 3. They suit only its data.
 
-        It does not give the paper's result until `integration`, `rho` and `amplitude` are changed.
+        It does not give the paper's result until `integration`, `sigma`, `rho` and `amplitude`
+        are changed: see docs/trentin.md.
         """
         printed: dict[str, Any] = {
             "hidden": 12,
@@ -178,12 +179,17 @@ class SoftConstrainedMLP(NetworkDensity):
         box = self._box()
         rule = quadrature(box, int(self.n_points))
         settings = online.Settings(
-            *map(int, (self.epochs, self.n_points, self.burn_in)),
+            int(self.epochs),
+            int(self.n_points),
+            int(self.burn_in),
             online.INTEGRATIONS[self.integration],
-            *map(float, (self.learning_rate, self.rho, self.theta, self.sigma)),
+            float(self.learning_rate),
+            float(self.rho),
+            float(self.theta),
+            float(self.sigma),
         )
         history = np.zeros((self.epochs, 2))
-        integral = rule[1] @ mlp.predict(self.network_, rule[0])[:, 0]
+        integral = float(rule[1] @ mlp.predict(self.network_, rule[0])[:, 0])
         for epochs in self._chunks():
             integral = online.soft_constrained_epochs(
                 self.network_, patterns, box, rule, settings, epochs, integral, history, rng
