@@ -92,9 +92,12 @@ class Explorer:
         self.image.value = buffer.getvalue()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        """The live widget, and a picture for readers who have no kernel."""
-        live = self.widget._repr_mimebundle_()
-        return {**live, "image/png": self.still, "text/plain": STATIC_TEXT}
+        return live_or_still(self.widget, self.still)
+
+
+def live_or_still(widget: widgets.Widget, png: bytes) -> dict[str, Any]:
+    """One output with the live widget, and a picture for readers who have no kernel."""
+    return {**widget._repr_mimebundle_(), "image/png": png, "text/plain": STATIC_TEXT}
 
 
 def _with_play_button(control: widgets.SelectionSlider) -> widgets.HBox:

@@ -11,8 +11,10 @@ from typing import Any
 from jupytext.combine import combine_inputs_with_outputs
 
 from neuraldensity.companion.reproduce import execution
+from neuraldensity.companion.reproduce.data import data
 from neuraldensity.companion.reproduce.pairs import RunError, find_pairs
 from neuraldensity.companion.reproduce.replication import write_replication_page
+from neuraldensity.companion.reproduce.site import build_site
 
 OTHER_COMMANDS = """other commands:
   lab                  open the notebooks in JupyterLab
@@ -77,6 +79,12 @@ def sync(root: Path, arguments: list[str]) -> None:
     write_replication_page(root)
 
 
+def html(root: Path, arguments: list[str]) -> None:
+    argparse.ArgumentParser("./reproduce.sh html", description="Build site/.").parse_args(arguments)
+    build_site(root, root / "site")
+    print(f"Open {root / 'site' / 'index.html'}")
+
+
 def lab(root: Path, arguments: list[str]) -> None:
     _become(root, "jupyterlab", "--LabApp.default_url=/lab/tree/notebooks", *arguments)
 
@@ -93,7 +101,7 @@ def _become(root: Path, module: str, *arguments: str) -> None:
     os.execv(sys.executable, [sys.executable, "-m", module, *arguments])
 
 
-COMMANDS = {"lab": lab, "sync": sync, "test": test}
+COMMANDS = {"data": data, "html": html, "lab": lab, "sync": sync, "test": test}
 
 
 def main(arguments: list[str]) -> int:

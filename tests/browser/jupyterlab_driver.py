@@ -1,0 +1,157 @@
+"""Real JupyterLab in Chromium, for the browser tests and benchmarks/sliders.py."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+from neuraldensity.companion.explorer import STATIC_TEXT
+from neuraldensity.companion.reproduce.execution import small_parameters, with_parameters
+from neuraldensity.companion.reproduce.pairs import find_pairs
+
+ROOT = Path(__file__).parents[2]
+BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
+NO_BROWSER = "No browser was found. Install Chromium, or set CHROMIUM to its path."
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},  # render cells that are out of view
+}
+KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+
+# Measured inside the page, so that the driver's own delays do not count.
+STOPWATCH = """image => {
+    window.elapsed = new Promise(resolve => {
+        window.addEventListener("keydown", key => {
+            const stop = () => resolve(performance.now() - key.timeStamp);
+            image.addEventListener("load", stop, {once: true});
+        }, {once: true, capture: true});
+        setTimeout(() => resolve(null), 30000);
+    });
+}"""
+
+
+def notebooks_with_explorers():
+    return [p for p in find_pairs(ROOT) if "explorer" in p.script.read_text("utf-8").lower()]
+
+
+def saved_explorers(pair):
+    outputs = [output for cell in pair.saved().cells for output in cell.get("outputs", [])]
+    return [out for out in outputs if out.get("data", {}).get("text/plain") == STATIC_TEXT]
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+class Lab:
+    def __init__(self, browser, folder, url, token):
+        self.browser, self.folder, self.url, self.token = browser, folder, url, token
+
+    @contextmanager
+    def open(self, name):
+        page = self.browser.new_page(viewport={"width": 1400, "height": 1000})
+        page.set_default_timeout(60_000)
+        try:
+            workspace = secrets.token_hex(4)
+            page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{name}?token={self.token}")
+            page.wait_for_function(f"window.jupyterapp && {KERNEL}?.status === 'idle'")
+            yield page
+            page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        finally:
+            page.close()
+
+    @contextmanager
+    def run(self, notebook, name, small=True):
+        """A page on which a copy of `notebook` has been run from top to bottom."""
+        copy = with_parameters(notebook, small_parameters(notebook) if small else {})
+        copy.metadata.pop("jupytext", None)
+        nbformat.write(copy, self.folder / f"{name}.ipynb")
+        with self.open(f"{name}.ipynb") as page:
+            page.evaluate(
+                """() => { jupyterapp.commands.execute("notebook:run-all-cells")
+                    .finally(() => window.finished = true) }"""
+            )
+            page.wait_for_function("window.finished", timeout=600_000, polling=200)
+            settle(page)
+            yield page
+
+
+def settle(page):
+    """Wait until the kernel has answered everything that was sent to it."""
+    for _ in range(2):
+        page.evaluate(f"{KERNEL}.requestExecute({{code: '', silent: true}}).done.then(() => 0)")
+        page.wait_for_timeout(100)
+
+
+def errors(page):
+    shown = page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .explorer-error")
+    broken = page.get_by_text("Error displaying widget").all_inner_texts()
+    return [text for text in shown.all_inner_texts() + broken if text.strip()]
+
+
+def press(explorer, control, key):
+    """Milliseconds from the key press to the new picture, or None if none came."""
+    control.focus()
+    explorer.locator("img").evaluate(STOPWATCH)
+    explorer.page.keyboard.press(key)
+    return explorer.page.evaluate("window.elapsed")
+
+
+def controls(explorer):
+    """Each slider and menu: its label, its element, and the keys that move it away and back."""
+    for widget in explorer.locator(".widget-slider, .widget-dropdown, .widget-select").all():
+        control = widget.locator(".noUi-handle, select")
+        at_end = control.evaluate(
+            """c => c.options ? [...c.options].at(-1).selected
+                              : +c.ariaValueNow >= +c.ariaValueMax"""
+        )
+        is_menu = widget.locator("select").count()
+        keys = ("ArrowDown", "ArrowUp") if is_menu else ("ArrowRight", "ArrowLeft")
+        yield widget.locator("label").inner_text(), control, keys[::-1] if at_end else keys
+
+
+@contextmanager
+def jupyterlab(browser, folder):
+    """A server on this machine with settings of its own, serving `folder`."""
+    private = folder / ".jupyter"
+    for name, values in SETTINGS.items():
+        path = private / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    token = secrets.token_hex(16)
+    environment = os.environ | {
+        "JUPYTER_CONFIG_DIR": str(private / "config"),
+        "JUPYTER_RUNTIME_DIR": str(private / "runtime"),
+        "JUPYTERLAB_SETTINGS_DIR": str(private / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(private / "workspaces"),
+        "JUPYTER_TOKEN": token,
+    }
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    options += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
+    with (private / "log").open("w") as log:
+        command = [sys.executable, "-m", "jupyterlab", *options]
+        server = subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while "is running at" not in (private / "log").read_text():
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"JupyterLab did not start:\n{(private / 'log').read_text()}")
+            time.sleep(0.2)
+        about = json.loads((private / "runtime" / f"jpserver-{server.pid}.json").read_text())
+        yield Lab(browser, folder, about["url"], token)
+    finally:
+        server.terminate()
+        server.wait(60)
