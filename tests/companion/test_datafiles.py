@@ -104,7 +104,7 @@ def test_whatever_is_left_out_is_reported():
         ("ab,AB\n1.0,2\n", ["Ab"], "Several columns match"),
         ("é\n1\n".encode("cp1252"), [], "--encoding"),
         ("a,b\n1.5,2\n3.5,4,5\n6.5,7\n8.5,9\n", ["b"], "Row 3 has more cells"),
-        ("x\nabc\n1\n2\n3\n", ["x"], "no column 'x'"),
+        ("x\n#DIV/0!\n1\n2\n3\n", [], "Column 'x', row 2: '#DIV/0!'"),
     ],
 )
 def test_refusals_name_the_cause(text, columns, message):

@@ -1,4 +1,4 @@
-"""Columns of numbers from a CSV, TSV, Excel or Parquet file, with an account of what is left out."""
+"""Columns of numbers from a CSV, TSV, Excel or Parquet file, and what was left out."""
 
 import csv
 import io
@@ -17,8 +17,10 @@ MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 PLAIN_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 # A number in any dress: signs, brackets, separators, a currency before it or a unit after it.
 DRESSED_NUMBER = re.compile(
-    r"(?:[^\w\s]{0,3}|[A-Z]{3} )\s?\d(?:[\d.,'’]|\s\d{3})*(?:[eE][-+]?\d+)?\s?(?:[^\d\s]{1,8}[23]?)?"
+    r"(?:[^\w\s]{0,3}|[A-Z]{3} )\s?\d(?:[\d.,'’]|\s\d{3})*(?:[eE][-+]?\d+)?"
+    r"\s?(?:[^\d\s]{1,8}[23]?)?"
 )
+DAMAGED_NUMBER = re.compile(r"(?i)(?<![\w.])\d|^#|^[-+]?inf(inity)?$|^\W+$")
 NUMBER_WITH_COMMAS = re.compile(r"[-+]?(?:\d+(?:\.\d{3})*,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?)")
 
 
@@ -73,7 +75,8 @@ class DataFile:
         """The named columns as numbers; by default, every column that holds numbers."""
         names = list(dict.fromkeys(map(self._find, columns))) or self.numeric_columns()
         if not names:
-            raise DataError(f"No column of numbers was found among {_listed(self.cells.columns)}.")
+            problem = f"No column of numbers was found among {_listed(self.cells.columns)}."
+            raise DataError(" ".join([problem, *self.notes]))
         values = pd.DataFrame({name: _numbers(self.cells[name], self.format) for name in names})
         complete = values.dropna()
         if complete.empty:
@@ -198,10 +201,16 @@ def _header_row(grid: pd.DataFrame, format: Format) -> tuple[int, int]:
     is_number = head[numeric].map(_looks_like_number)
     is_missing = head[numeric].map(lambda cell: cell.lower() in format.missing_marks)
     is_data = (is_number | is_missing).all(axis=1) & is_number.any(axis=1)
+    all_words = ~(is_number | is_missing).any(axis=1) & (filled == head.shape[1])
+    if all_words.any():  # a shorter row above a full row of words is a title, numbers or not
+        is_data &= (head.index > all_words.idxmax()) | (filled == head.shape[1])
     first_data = is_data.idxmax() if is_data.any() else head.index[-1] + 1
     above = filled[filled.index < first_data]
     if head.shape[1] == 1 and numeric:
-        candidates = above[~is_missing.all(axis=1)].iloc[-1:]
+        # The last line of words, unless it follows another and may be a damaged first value.
+        words = above.index[~is_missing.loc[above.index].all(axis=1)]
+        damaged = [r for r in words if r - 1 in words and DAMAGED_NUMBER.search(head.loc[r].item())]
+        candidates = above[words.difference(damaged)].iloc[-1:]
     else:  # a lone cell at the left is a title
         candidates = above[(above >= min(2, head.shape[1])) | (head.iloc[:, 0] == "")]
     if candidates.empty:
@@ -277,6 +286,7 @@ def _numbers(cells: pd.Series, format: Format) -> pd.Series:
         raise DataError(
             f"Column {cells.name!r}, row {row}: {cell!r} is not a plain number "
             f"({wrong.sum():,} such in the column). {_advice(cell)}"
+            + (f" If it is a name, give --header {row}." if row == cells.index[0] else "")
         )
     return numbers
 
@@ -294,7 +304,7 @@ def _advice(cell: str) -> str:
             "thousands, or --delimiter , if it separates columns."
         )
     if not marks:
-        return "It is too large."
+        return "Write it in ASCII digits, and below 1e308."
     decimal = "." if marks[0] != "." and marks[-1] != "," or set(marks) == {","} else ","
     return f"If it groups thousands, give --thousands {marks[0]!r} --decimal {decimal!r}."
 
