@@ -43,7 +43,7 @@ def _bin_edges(values: np.ndarray, low: float, high: float) -> np.ndarray:
     distinct = np.unique(values)
     step = min(np.diff(distinct).min(), high - low)
     width = step * max(1, round(width / step))
-    start = distinct[min(np.searchsorted(distinct, low), len(distinct) - 1)] - step / 2
+    start = distinct[np.searchsorted(distinct[:-1], low)] - step / 2
     return np.arange(start, max(high, start + step) + width, width)
 
 

@@ -91,7 +91,8 @@ def lab(root: Path, arguments: list[str]) -> None:
 
 def test(root: Path, arguments: list[str]) -> None:
     if arguments and all(word[:1].isdigit() for word in arguments):
-        arguments = ["-k", " or ".join(pair.name for pair in find_pairs(root, arguments))]
+        names = " or ".join(pair.name for pair in find_pairs(root, arguments))
+        arguments = ["tests/browser", "tests/test_notebooks.py", "notebooks", "-k", names]
     nbval = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with=tests/nbval.cfg"]
     _become(root, "pytest", *nbval, *arguments)
 
