@@ -9,7 +9,8 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
 
-from neuraldensity.companion.style import render, small_png
+from neuraldensity.companion.repainting import Repainter
+from neuraldensity.companion.style import small_png
 
 STATIC_TEXT = "An explorer. Run the notebook to move its sliders."
 
@@ -61,6 +62,7 @@ class Explorer:
         fig.set_layout_engine("none")
         for ax in fig.axes:
             ax.set_autoscale_on(False)
+        self._repaint = Repainter(fig)
 
         size = {"width": f"{fig.bbox.width:.0f}px", "max_width": "100%"}
         self.image = widgets.Image(value=self.still, format="png", layout=size)
@@ -83,7 +85,7 @@ class Explorer:
         try:
             self.update(**self.values)
             buffer = io.BytesIO()
-            render(self.fig).save(buffer, "png", compress_level=1)
+            self._repaint().save(buffer, "png", compress_level=1)
         except Exception as error:
             # JupyterLab sends a callback's traceback to a log that few readers open.
             self.error.value = html.escape(f"{type(error).__name__}: {error}")
