@@ -16,7 +16,7 @@ import numpy as np
 import pooch
 
 URL = "https://github.com/tarachari3/cs4775/archive/5de6eee00935a0ec6506df143a2eee33ab49b1fc.tar.gz"
-DIGEST = "50a78dabe24fd2681093a73e9ae615b841ab6616274cd383a9017ed2987f4ffb"
+DIGEST = "75e27c91dc41e8a34fcd44fab438f8f6a87df62292c3b5d8ec5e3e841bb94b13"
 AMINO_ACIDS = "VLIMFWYGAPSTCHRKQEND"
 WINDOW = 15
 HOW_TO_GET = (
@@ -37,8 +37,6 @@ class Cysteines(NamedTuple):
     bonded: np.ndarray  # to another cysteine of the same chain
     fold: np.ndarray  # 0 to 19; a chain lies in one fold
     chain: np.ndarray  # PDB code and chain letter
-    chain_length: np.ndarray
-    chain_profile: np.ndarray  # the 20 frequencies, averaged over the whole chain
 
 
 def load_cysteines(url: str = URL, digest: str = DIGEST) -> Cysteines:
@@ -84,17 +82,14 @@ def read_cysteines(path: Path) -> Cysteines:
         residues, labels = np.array(fields[::2]), fields[1::2]
         profile = _profile(residues, files.get(f"{chain}.psi0", ""))
         padded = np.pad(profile, ((WINDOW // 2, WINDOW // 2), (0, 0)))
-        about_chain = (folds[chain], chain, len(residues), profile.mean(axis=0))
         for i in np.flatnonzero(residues == "C"):
-            rows.append((padded[i : i + WINDOW].ravel(), labels[i] == "1", *about_chain))
+            rows.append((padded[i : i + WINDOW].ravel(), labels[i] == "1", folds[chain], chain))
     return Cysteines(*map(np.array, zip(*rows, strict=True)))
 
 
 def content_digest(data: Cysteines) -> str:
     """A SHA-256 of the parsed content, the same for an archive and a folder on any machine."""
-    percentages = np.rint(100 * data.patterns)
-    totals = np.rint(100 * data.chain_profile * data.chain_length[:, None])
-    table = np.column_stack([percentages, data.bonded, data.fold, data.chain_length, totals])
+    table = np.column_stack([np.rint(100 * data.patterns), data.bonded, data.fold])
     return hashlib.sha256(table.astype("<i4").tobytes() + " ".join(data.chain).encode()).hexdigest()
 
 
