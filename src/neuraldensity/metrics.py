@@ -50,7 +50,7 @@ def _nodes(estimate: Any, truth: Mixture, over: Range | None) -> tuple[np.ndarra
     start, stop = over or (-np.inf, np.inf)
     if not start < stop:
         raise ValueError(f"over must be (low, high) with low < high, got {over}.")
-    parts = [np.linspace(low, high, 600), low - outwards, high + outwards]
+    parts: list[Any] = [np.linspace(low, high, 600), low - outwards, high + outwards]
     parts += [[start, stop], truth.support]
     parts += [each.ppf(_LEVELS) for each in (*truth.components, estimate) if hasattr(each, "ppf")]
     edges = np.unique(np.concatenate(parts, axis=None).clip(start, stop))

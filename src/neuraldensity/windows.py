@@ -20,14 +20,15 @@ LOG_HEIGHTS = np.log([window.pdf(0) for window in WINDOWS.values()])
 
 BLOCK = 128  # points that are summed together, and skipped together when out of reach
 TERMS = 16  # of the series below: its error is under 1e-16 of a cell's weight
+EDGE = 0.5 + 1e-9  # a box covers [-EDGE, 1 - EDGE), so that rounding error settles no ties
 WORK_PER_CALL = 10**8  # Python sees Ctrl-C between calls
 
 
 @inlined
 def _compact(window: int, u: float) -> float:
     """A compact window of height one. The box is half open, so that boxes side by side tile."""
-    height = 1.0 if window == BOX else 1 - 4 * u * u
-    return height if (u >= -0.5) & (u < 0.5) else 0.0
+    height = 1.0 if window == BOX else max(1 - 4 * u * u, 0.0)
+    return height if (u >= -EDGE) & (u < 1 - EDGE) else 0.0
 
 
 @inlined
@@ -65,14 +66,14 @@ def _add_blocks(
     tops: Array,
     totals: Array,
 ) -> None:
-    """Make totals * exp(tops) the sum at each query. Its home block goes first, to set the scale."""
+    """Make totals * exp(tops) the sum at each query. Its home block comes first, for scale."""
     logs, gains = work[0], work[1]
     negligible = 38 + 1.1 * len(bounds)  # mirrors can triple a term in each column
     for turn in range(-1, len(blocks)):
         for q in range(len(queries)):
             b = homes[q] if turn < 0 else turn
             gap = max(blocks[b, 0, 0] - queries[q, 0], queries[q, 0] - blocks[b, 0, BLOCK - 1], 0.0)
-            far = -0.5 * gap * gap < tops[q] - negligible if window == GAUSSIAN else gap > 0.5
+            far = -0.5 * gap * gap < tops[q] - negligible if window == GAUSSIAN else gap > EDGE
             if far or turn == homes[q]:
                 continue
             for i in range(BLOCK):
@@ -125,6 +126,25 @@ def _expansion(x: Array, weights: Array) -> tuple[Array, Array]:
     return np.r_[centres[starts], np.full(40, np.inf)], moments
 
 
+def _running_moments(x: Array, weights: Array) -> tuple[Array, Array]:
+    """Running sums of 1, u and u^2, for the offsets u of sorted points from whole numbers."""
+    terms = weights * (x - np.floor(x + 0.5)) ** np.arange(3)[:, None]
+    return x, np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0)))
+
+
+def _compact_sums(window: str, x: Array, moments: Array, queries: Array) -> Array:
+    """A compact window is a polynomial, over points that round to one of two whole numbers."""
+    queries = queries.clip(x[0] - 1, x[-1] + 1)
+    below = np.floor(queries)
+    ends = np.searchsorted(x, [queries + EDGE - 1, queries + EDGE], side="right")
+    if window == "box":
+        return moments[0, ends[1]] - moments[0, ends[0]]
+    split = np.searchsorted(x, below + 0.5).clip(*ends)
+    mass, first, second = np.diff(moments[:, [ends[0], split, ends[1]]], axis=1)
+    t = queries - [below, below + 1]
+    return (mass - 4 * (t * t * mass - 2 * t * first + second)).sum(axis=0)
+
+
 class Windows(NamedTuple):
     """A window on each of some weighted points, reflected at the ends of the support.
 
@@ -140,7 +160,7 @@ class Windows(NamedTuple):
     blocks: Array  # (blocks, d, BLOCK)
     log_weights: Array  # (blocks, BLOCK), made up for what the mirrors lose, and summing to one
     log_scale: float
-    series: tuple[Array, Array] | None
+    series: tuple[Array, Array] | None  # for one variable: sums made in advance
 
     @classmethod
     def around(
@@ -163,8 +183,8 @@ class Windows(NamedTuple):
         shares = np.exp(logs - logs.max())
         log_total = logs.max() + np.log(shares.sum())
         log_scale = log_total + np.sum(LOG_HEIGHTS[list(WINDOWS).index(window)] - np.log(bandwidth))
-        on_a_line = d == 1 and window == "gaussian"
-        series = _expansion(units[:, 0], shares / shares.sum()) if on_a_line else None
+        summarise = _expansion if window == "gaussian" else _running_moments
+        series = summarise(units[:, 0], shares / shares.sum()) if d == 1 else None
         blocks = units.reshape(-1, BLOCK, d).transpose(0, 2, 1).copy()
         logs = (logs - log_total).reshape(-1, BLOCK)
         return cls(
@@ -187,8 +207,10 @@ class Windows(NamedTuple):
         """Pick a point, draw from its window, and reflect the draw into the support."""
         centres = self._units(rng.choice(len(self.weights), n_samples, p=self.weights))
         low, high = self.bounds.T
-        levels = rng.uniform(*_mirrored_levels(self.window, centres, low, high))
-        units = centres + WINDOWS[self.window].ppf(levels)
+        units = centres + WINDOWS[self.window].rvs(centres.shape, rng)
+        i, j = np.nonzero((units < 2 * low - high) | (units > 2 * high - low))  # past the mirrors
+        levels = rng.uniform(*_mirrored_levels(self.window, centres[i, j], low[j], high[j]))
+        units[i, j] = centres[i, j] + WINDOWS[self.window].ppf(levels)
         units = np.where(units < low, 2 * low - units, np.minimum(units, 2 * high - units))
         return self.origin + self.bandwidth * units
 
@@ -199,7 +221,7 @@ class Windows(NamedTuple):
         occupied = np.unique(np.rint(steps * units))
         knots = np.unique(occupied[:, None] + np.arange(-steps * reach, steps * reach + 1)) / steps
         if self.window != "gaussian" and len(units) <= 5000:
-            edges = np.add.outer(units, [-0.5 - 1e-9, -0.5 + 1e-9, 0.5 - 1e-9, 0.5 + 1e-9])
+            edges = np.add.outer(units, [-0.5 - 1e-7, -0.5 + 1e-7, 0.5 - 1e-7, 0.5 + 1e-7])
             knots = np.append(knots, edges)
         return self.origin + self.bandwidth * np.sort(knots)
 
@@ -208,11 +230,11 @@ class Windows(NamedTuple):
 
     def _log_sums(self, queries: Array, left_out: NDArray[np.int64]) -> Array:
         tops, totals = np.zeros(len(queries)), np.zeros(len(queries))
-        if self.series:
+        if self.series and (self.window == "gaussian" or np.all(left_out < 0)):
             for part in _chunks(len(queries), 200):
                 totals[part] = self._series_sums(queries[part, 0], left_out[part])
         # Where the series is too small to be trusted, and everywhere without one, sum directly.
-        direct = np.flatnonzero(totals < 1e-8)
+        direct = np.flatnonzero(totals < (1e-8 if self.window == "gaussian" else 1e-6))
         tops[direct], totals[direct] = -1e308, 0
         model = (list(WINDOWS).index(self.window), self.blocks, self.log_weights, self.bounds)
         for part in _chunks(len(direct), self.blocks.size):
@@ -230,6 +252,9 @@ class Windows(NamedTuple):
         totals = np.zeros(len(x))
         own = np.exp(self.log_weights.ravel()[left_out]) if left_out[0] >= 0 else None
         for image in (x, *(2 * end - x for end in self.bounds[0] if np.isfinite(end))):
+            if self.window != "gaussian":
+                totals += _compact_sums(self.window, cells, moments, image)
+                continue
             _add_series(cells, moments, image, np.searchsorted(cells, image - 9.75), totals)
             if own is not None:
                 totals -= own * np.exp(-0.5 * (image - x).clip(-40, 40) ** 2)

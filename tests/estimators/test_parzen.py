@@ -134,6 +134,13 @@ def test_awkward_data_does_not_mislead_cross_validation(x, truth, most, window):
     assert l1(ParzenWindow(window=window).fit(x).pdf, truth) / 2 < most
 
 
+@pytest.mark.parametrize("d", [1, 2])
+def test_a_box_of_whole_steps_is_flat_on_a_full_grid(d):
+    points = np.array(list(itertools.product(np.arange(30) / 10, repeat=d)))
+    inner = points[((points > 0.5) & (points < 2.5)).all(axis=1)]
+    np.testing.assert_allclose(ParzenWindow(0.6, "box").fit(points).pdf(inner), 1 / 3**d)
+
+
 def test_a_point_mass_leaves_the_bandwidth_to_the_rest():
     rest = BENCHMARK_DENSITIES["gamma"].sample(400, 0)
     with pytest.warns(UserWarning, match="point mass"):

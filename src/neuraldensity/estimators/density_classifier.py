@@ -60,7 +60,7 @@ class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
         self.priors = priors
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Weights are relative, and zero drops a row. A fit that fails leaves the model as it was."""
+        """Weights are relative; zero drops a row. A failed fit leaves the model as it was."""
         before = vars(self).copy()
         try:
             self._fit(X, y, sample_weight)
@@ -99,7 +99,7 @@ class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
             except ValueError as error:
                 raise ValueError(f"In class {label!r}: {error}") from error
 
-    def _checked_priors(self, shares: Array) -> Array:
+    def _checked_priors(self, shares: np.ndarray) -> Array:
         priors = shares if self.priors is None else inputs.as_numbers(self.priors)
         if not (priors.shape == shares.shape and priors.min() >= 0 and 0 < priors.sum() < np.inf):
             raise ValueError(

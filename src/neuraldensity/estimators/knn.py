@@ -80,7 +80,7 @@ class KNNDensity(DensityEstimator):
         self._points_, self._places_ = units[order], np.empty_like(order)
         self._places_[order] = np.arange(n)
         self._weights_ = sample.weights[order] if sample.weighted else None
-        vars(self).pop("_search", None)
+        self.__dict__.pop("_search", None)
 
     def _standard(self, points: Array) -> Array:
         return ((points - self.centre_) / self.scale_).clip(-1e150, 1e150)

@@ -1,0 +1,66 @@
+"""Figures of the known densities, and of how error is measured."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
+
+from neuraldensity.companion.style import ACCENT, ESTIMATE, MUTED, TRUTH, figure
+from neuraldensity.distributions import Mixture
+
+
+def draw_truth(ax: Any, truth: Mixture, x: Any = (), start: float | None = None) -> np.ndarray:
+    """Draw the density and a tick for each point of `x`; return the grid that it was drawn on."""
+    grid = np.linspace(truth.extent[0] if start is None else start, truth.extent[1], 1000)
+    ax.plot(grid, truth.pdf(grid), color=TRUTH, linewidth=1.2, label="true density", zorder=3)
+    ax.plot(x, np.zeros(len(x)), "|", color=MUTED, markersize=7, alpha=0.7)
+    ax.set(xlabel="x", ylabel="density", xlim=(grid[0], grid[-1]))
+    return grid
+
+
+def plain_ticks(ax: Any) -> None:
+    """Label logarithmic axes 1, 2, 5, 10, and not with powers of ten."""
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+    ax.minorticks_off()
+
+
+def density_and_sample(truth: Mixture, x: np.ndarray) -> Figure:
+    fig, ax = figure()
+    grid = draw_truth(ax, truth, x)
+    if len(truth.components) > 1:
+        parts = [w * each.pdf(grid) for w, each in zip(truth.weights, truth.components)]
+        ax.plot(grid, np.transpose(parts), "--", color=ESTIMATE, linewidth=1)
+        ax.lines[-1].set_label("its three components")
+        ax.set_ylim(top=1.25 * truth.pdf(grid).max())
+    ax.lines[1].set_label(f"{len(x)} points drawn from it")
+    ax.legend(loc="upper right")
+    return fig
+
+
+def error_areas(estimate: Any, truth: Mixture) -> Figure:
+    fig, (left, right) = figure(1, 2)
+    grid = draw_truth(left, truth)
+    true, estimated = truth.pdf(grid), estimate.pdf(grid)
+    left.plot(grid, estimated, color=ESTIMATE, label="histogram")
+    left.fill_between(grid, true, estimated, color=ESTIMATE, alpha=0.2, linewidth=0)
+    left.set_title("The shaded area is the L1 error")
+    left.legend(loc="upper right")
+    right.fill_between(grid, (estimated - true) ** 2, color=ACCENT, alpha=0.7, linewidth=0)
+    right.set(title="This area is the ISE", xlabel="x", ylabel="squared error", xlim=truth.extent)
+    return fig
+
+
+def errors_by_size(errors: Mapping[int, list[float]]) -> Figure:
+    fig, ax = figure()
+    sizes, values = list(errors), np.array(list(errors.values()))
+    ax.loglog(sizes, values, "o", color=ESTIMATE, alpha=0.35, markersize=4)
+    ax.lines[0].set_label("one seed")
+    ax.loglog(sizes, np.median(values, axis=1), color=TRUTH, label="median")
+    ax.set(xlabel="sample size", ylabel="ISE of the histogram")
+    plain_ticks(ax)
+    ax.legend(loc="upper right")
+    return fig
