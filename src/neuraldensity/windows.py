@@ -216,7 +216,7 @@ class Windows(NamedTuple):
 
     def knots(self) -> Array:
         """For one variable: a grid under every window, and both sides of each edge of a few."""
-        units = np.unique(self.blocks)
+        units = np.unique(self.blocks[abs(self.blocks) < 1e14])  # beyond, floats are too coarse
         steps, reach = (2, 8) if self.window == "gaussian" else (16, 0.625)
         occupied = np.unique(np.rint(steps * units))
         knots = np.unique(occupied[:, None] + np.arange(-steps * reach, steps * reach + 1)) / steps

@@ -96,6 +96,11 @@ def test_cdf_is_the_mean_of_the_windows_cdfs(window):
     np.testing.assert_allclose(ParzenWindow(0.1, window).fit(x).cdf(grid), expected, atol=1e-4)
 
 
+def test_a_fill_value_does_not_swallow_the_cdf():
+    x = np.r_[NORMAL.sample(500, 0), 9.97e36]
+    assert ParzenWindow().fit(x).cdf(0) == pytest.approx(np.mean(x < 0), abs=0.02)
+
+
 def test_no_dip_at_a_bound():
     x = BENCHMARK_DENSITIES["exponential"].sample(5000, 0)
     assert ParzenWindow(support=(0, None)).fit(x).pdf(0) == pytest.approx(1, abs=0.15)

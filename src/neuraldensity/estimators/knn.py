@@ -83,7 +83,8 @@ class KNNDensity(DensityEstimator):
         self.__dict__.pop("_search", None)
 
     def _standard(self, points: Array) -> Array:
-        return ((points - self.centre_) / self.scale_).clip(-1e150, 1e150)
+        with np.errstate(over="ignore"):
+            return ((points - self.centre_) / self.scale_).clip(-1e150, 1e150)
 
     def _logpdf(self, points: Array) -> Array:
         units = self._standard(points)
