@@ -134,7 +134,7 @@ Claim(
 
 # %% [markdown]
 # The slides' windows are far too narrow, so they are easy to beat. The tuned window is the harder
-# test, and the table shows that the two are of about the same quality.
+# test, and the table shows that it is somewhat better than the network on every slide.
 #
 # Nothing in the training asks the output to integrate to one, and the slides say so.
 
@@ -172,7 +172,7 @@ errors = np.array(over_seeds(study.width_errors, seeds, n=n, updates=updates))
 show(draw.widths(errors), "pnn2006_slide19_width", "Error against the window's width")
 
 # %%
-parzen_swing, network_swing, _ = np.ptp(errors, axis=2).T
+parzen_swing, _, network_swing = np.ptp(errors, axis=2).T
 Claim(
     "The PNN is less sensitive than Parzen to the width of the window",
     source="Trentin 2006, slide 19 (v)",
@@ -185,7 +185,8 @@ Claim(
 # The protection is one-sided. The network averages away the noise of a narrow window, but it cannot
 # restore what a broad one has blurred.
 #
-# **It hardly depends on the window's form.** These three windows have the same variance.
+# **It hardly depends on the window's form.** These three windows have the same variance, so the
+# form is all that differs.
 
 # %%
 forms = {"n": n, "h1": h1, "updates": updates}
@@ -206,8 +207,9 @@ Claim(
 # ## A harder density, and the defaults
 #
 # The exponential is kind to this network, because the tail of one sigmoid is already an exponential.
-# Three peaks are another matter. The network starts nearly flat, and it sees targets only where
-# there are data, so nothing holds it down between or beyond them.
+# Three peaks need a larger and sharper network: we borrow the 12 steep units of the next notebook,
+# with a smaller step. It sees targets only where there are data, so little holds it down between
+# or beyond them.
 #
 # `ParzenNeuralNetwork()` with no arguments is meant for such data. It rescales the input, adds
 # targets in the gaps, weighs relative errors, and trains in batch from several starts.
@@ -224,10 +226,10 @@ table(mixture.agg(["median", "max"]).rename_axis("ISE"))
 # %% [markdown]
 # ## What we found
 #
-# On the slides' own example the network does beat its teacher, and depends less on the width and
-# form of the window. Its advantage is over an untuned window: a tuned one is about as accurate,
-# though it needs all its data. On three peaks, the plain network needs the help that the defaults
-# give it.
+# On the slides' own example the network does beat its teacher, and depends less on the window's
+# width. It depends less on the form too, but not always by half. Its advantage is over an untuned
+# window: a tuned one is a little more accurate, though it needs all its data. On three peaks, the
+# default network is level with the tuned window.
 #
 # Its output is still not a density until it is divided by its integral. The
 # [next notebook](04_soft_constrained_mlp.ipynb) makes the integral part of the training.

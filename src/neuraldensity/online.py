@@ -60,6 +60,14 @@ def descent(target: float, output: float, integral: float, rho: float) -> tuple[
     return a, -a * estimate + rho * (1 - integral)
 
 
+@inlined
+def _same(a: Array, b: Array) -> bool:
+    same = True
+    for i in range(len(a)):
+        same &= a[i] == b[i]
+    return same
+
+
 @compiled
 def integrate(
     network: Network, points: Array, weights: Array, share: float, volume: float, guess: float
@@ -72,7 +80,7 @@ def integrate(
     integral, slope, repeats = 0.0, np.zeros(len(network.weights)), 0
     for n in range(len(points)):
         repeats += 1
-        if n + 1 < len(points) and points[n, 0] == points[n + 1, 0]:
+        if n + 1 < len(points) and _same(points[n], points[n + 1]):
             continue  # a rejected proposal: the next pass counts for both
         output = forward(network, points[n], values)
         weight = weights[n]
@@ -82,6 +90,14 @@ def integrate(
         deltas[-1], repeats = repeats * weight, 0
         backward(network, values, deltas, slope)
     return integral, slope
+
+
+@inlined
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
 
 
 @compiled
@@ -101,18 +117,22 @@ def soft_constrained_epochs(
     `rule` is the quadrature that `QUADRATURE` uses. Takes and returns the running integral.
     """
     values, deltas, w = workspace(network), workspace(network), network.weights
-    volume, rho = np.prod(box[:, 1] - box[:, 0]), settings.rho
+    volume, rho, equal = 1.0, settings.rho, np.zeros(settings.n_points)
+    for i in range(len(box)):
+        volume *= box[i, 1] - box[i, 0]
+    for n in range(len(equal)):
+        equal[n] = monte_carlo_weight(volume, len(equal))
     for epoch in range(*epochs):
         share = alpha(epoch + 1, settings.epochs, settings.theta)
         points, weights = rule
         if settings.integration != QUADRATURE:
             m, sigma, burn_in = settings.n_points, settings.sigma, settings.burn_in
             points = mixture_points(network, box, m, share, sigma, burn_in, rng)
-            weights = np.full(m, monte_carlo_weight(volume, m))
+            weights = equal
         guess = integral if settings.integration == IMPORTANCE else 0.0
         integral, slope = integrate(network, points, weights, share, volume, guess)
         history[epoch, 1], total = integral, 0.0
-        before = np.sum(slope * w)
+        before = _dot(slope, w)
         for n in range(len(patterns.points)):
             target, step = patterns.targets[n], settings.learning_rate * patterns.weights[n]
             output = forward(network, patterns.points[n], values)
@@ -123,5 +143,5 @@ def soft_constrained_epochs(
             for j in range(len(w)):
                 w[j] += step * b * slope[j]
         history[epoch, 0] = total / len(patterns.points)
-        integral += np.sum(slope * w) - before  # to first order, for the next epoch's Eq. 5
+        integral += _dot(slope, w) - before  # to first order, for the next epoch's Eq. 5
     return integral

@@ -7,23 +7,23 @@ import math
 
 import numpy as np
 
-from neuraldensity.compilation import compiled
+from neuraldensity.compilation import compiled, inlined
 from neuraldensity.mlp import Array, Network, forward, workspace
 
 
 @compiled
 def alpha(t: float, epochs: float, theta: float) -> float:
     """Eq. 6: the share of uniform points in epoch t, which falls from about one to about zero."""
-    return 1 / (1 + np.exp((t / epochs - 0.5) / theta))
+    return 1 / (1 + math.exp((t / epochs - 0.5) / theta))
 
 
-@compiled
+@inlined
 def mixture_density(share: float, volume: float, estimate: float) -> float:
     """Eq. 5: p_u at a point where the normalised network is `estimate`."""
     return share / volume + (1 - share) * estimate
 
 
-@compiled
+@inlined
 def logistic_proposal(x: float, sigma: float, uniform: float) -> float:
     """Eq. 7, for one coordinate: the inverse transform of a uniform number."""
     return x + sigma * math.log(uniform / (1 - uniform))
@@ -82,4 +82,8 @@ def mixture_points(
     for _ in range(count):
         uniform += rng.random() < share
     chain, _ = metropolis_hastings(network, box, count - uniform, sigma, burn_in, rng)
-    return np.concatenate((uniform_points(box, uniform, rng), chain))
+    points = uniform_points(box, count, rng)
+    for n in range(uniform, count):
+        for i in range(len(box)):
+            points[n, i] = chain[n - uniform, i]
+    return points

@@ -72,11 +72,11 @@ def target_bias(seed: int, n: int, h1: float) -> dict[str, float]:
 
 
 def width_errors(seed: int, n: int, updates: int) -> np.ndarray:
-    """The ISE at each of `WIDTHS`: a row each for Parzen, the PNN and tuned Parzen."""
+    """The ISE at each of `WIDTHS`: a row each for Parzen, tuned Parzen and the PNN."""
     x = TRUTH.sample(n, seed)
     pairs = [fit_pair(x, h1, seed, updates) for h1 in WIDTHS]
     tuned = _error(tuned_parzen(x).pdf)
-    return np.array([(_error(a.pdf), _error(b.raw_output), tuned) for a, b in pairs]).T
+    return np.array([(_error(a.pdf), tuned, _error(b.raw_output)) for a, b in pairs]).T
 
 
 def window_curves(seed: int, n: int, h1: float, updates: int) -> dict[str, np.ndarray]:
@@ -97,7 +97,10 @@ def window_gaps(seed: int, **settings: Any) -> np.ndarray:
 def mixture_models(seed: int, n: int, updates: int) -> dict[str, Any]:
     """The methods on three peaks, with the slides' rule h = h1 / sqrt(n) at h1 = 0.3."""
     x, h = fisher_tippett().sample(n, seed), 0.3 / np.sqrt(n)
-    slides = ParzenNeuralNetwork.from_paper(bandwidth=h, epochs=updates // n, random_state=seed)
+    sharper: dict[str, Any] = {"hidden": 12, "smoothness": 0.1, "amplitude": 4.0}
+    slides = ParzenNeuralNetwork.from_paper(
+        bandwidth=h, epochs=updates // n, learning_rate=0.005, random_state=seed, **sharper
+    )
     models = {
         "Parzen": ParzenWindow(h),
         "tuned Parzen": ParzenWindow(),
