@@ -4,11 +4,10 @@ import base64
 import re
 from pathlib import Path
 
-import jupytext
 import pytest
 
 from neuraldensity.companion.reproduce.execution import outputs, parameter_names
-from neuraldensity.companion.reproduce.pairs import find_pairs, fingerprint
+from neuraldensity.companion.reproduce.pairs import as_script, find_pairs
 from neuraldensity.companion.reproduce.replication import replication_page
 
 ROOT = Path(__file__).parents[1]
@@ -18,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 def test_the_notebook_is_executed_small_and_in_step_with_its_script_and_figures(pair):
     notebook = pair.saved()
     assert notebook, f"run ./reproduce.sh {pair.name[:2]}"
-    assert fingerprint(notebook) == fingerprint(jupytext.read(pair.script)), "./reproduce.sh sync"
+    assert as_script(notebook) == pair.script.read_text("utf-8"), "run ./reproduce.sh sync"
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
     assert "seed" in parameter_names(notebook)
     assert pair.ipynb.stat().st_size < 1_000_000

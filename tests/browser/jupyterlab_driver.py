@@ -91,7 +91,8 @@ def settle(page):
     """Wait until the kernel has answered everything that was sent to it."""
     for _ in range(2):
         page.evaluate(f"{KERNEL}.requestExecute({{code: '', silent: true}}).done.then(() => 0)")
-        page.wait_for_timeout(100)
+        page.wait_for_timeout(50)
+        page.wait_for_function(f"{KERNEL}.status === 'idle'", polling=50)  # widgets have a thread
 
 
 def errors(page):

@@ -71,10 +71,10 @@ class Explorer:
         rows = []
         for name, control in controls.items():
             control.style.description_width = f"{label_width}ch"
-            control.layout.width = f"{label_width + 36}ch"
+            control.layout.width = f"{label_width + 34}ch"
             control.observe(self._redraw, "index")
             rows.append(_with_play_button(control) if name == play else control)
-        panel = widgets.Box(rows, layout={"flex_flow": "row wrap", **size})
+        panel = widgets.Box(rows, layout={"flex_flow": "row wrap"})
         self.widget = widgets.VBox([panel, self.image, self.error]).add_class("explorer")
 
     @property

@@ -16,6 +16,8 @@ PAIRING = {
     "notebook_metadata_filter": "-all",
     "cell_metadata_filter": "tags,-all",
 }
+# JupyterLab refuses a pair whose .ipynb is newer, unless even their blank lines agree.
+KEPT = ("tags", "lines_to_next_cell")
 
 
 class RunError(Exception):
@@ -62,7 +64,7 @@ def as_json(notebook: NotebookNode) -> bytes:
     )
     for number, cell in enumerate(clean.cells, 1):
         cell.id = f"cell-{number}"
-        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        cell.metadata = {key: v for key, v in cell.metadata.items() if key in KEPT and v != []}
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     return (nbformat.writes(clean) + "\n").encode()
