@@ -20,21 +20,14 @@ import jupyterlab_driver as driver
 
 PRESSES = 5
 TRAINED = set()
-ROOM = """(c, key) => {
-    const [at, last] = c.options ? [c.selectedIndex, c.length - 1] : [c.ariaValueNow, c.ariaValueMax];
-    return /Right|Down/.test(key) ? last - at : +at;
-}"""
 
 
 def names(statement, context):
-    found = {
-        n.id
-        for n in ast.walk(statement)
-        if isinstance(getattr(n, "ctx", 0), context) and hasattr(n, "id")
-    }
+    """The names that a statement reads (ast.Load) or binds (ast.Store)."""
     if context is ast.Store and isinstance(statement, ast.FunctionDef):
         return {statement.name}
-    return found
+    nodes = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {node.id for node in nodes if isinstance(node.ctx, context)}
 
 
 def explorer_cells(pair):
@@ -77,10 +70,9 @@ def main(wanted):
         assert not driver.errors(page), driver.errors(page)
         for title, explorer in zip(titles, page.locator(".explorer").all(), strict=True):
             times = {}
-            for label, control, keys in driver.controls(explorer):
-                room, key = max((control.evaluate(ROOM, key), key) for key in keys)
-                presses = range(min(PRESSES, int(room)))
-                times[label] = [driver.press(explorer, control, key) for _ in presses]
+            for label, control, step, room in driver.controls(explorer):
+                presses = range(min(PRESSES, room))
+                times[label] = [driver.press(explorer, control, step) for _ in presses]
             median = statistics.median(time for series in times.values() for time in series)
             slowest = max(times, key=lambda label: statistics.median(times[label]))
             trains, target = ("yes", 300) if title in TRAINED else ("no", 100)

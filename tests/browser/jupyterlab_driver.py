@@ -28,9 +28,9 @@ SETTINGS = {
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 
 # Measured inside the page, so that the driver's own delays do not count.
-STOPWATCH = """image => {
+STOPWATCH = """(image, event) => {
     window.elapsed = new Promise(resolve => {
-        window.addEventListener("keydown", key => {
+        window.addEventListener(event, key => {
             const stop = () => resolve(performance.now() - key.timeStamp);
             image.addEventListener("load", stop, {once: true});
         }, {once: true, capture: true});
@@ -101,25 +101,27 @@ def errors(page):
     return [text for text in shown.all_inner_texts() + broken if text.strip()]
 
 
-def press(explorer, control, key):
-    """Milliseconds from the key press to the new picture, or None if none came."""
+def press(explorer, control, step):
+    """Move a control by +1 or -1. Milliseconds to the new picture, or None if none came."""
     control.focus()
-    explorer.locator("img").evaluate(STOPWATCH)
-    explorer.page.keyboard.press(key)
+    index = control.evaluate("control => control.selectedIndex")
+    explorer.locator("img").evaluate(STOPWATCH, "keydown" if index is None else "input")
+    if index is None:
+        explorer.page.keyboard.press("ArrowRight" if step > 0 else "ArrowLeft")
+    else:  # in a menu, JupyterLab takes the arrow keys for itself
+        control.select_option(index=index + step)
     return explorer.page.evaluate("window.elapsed")
 
 
 def controls(explorer):
-    """Each slider and menu: its label, its element, and the keys that move it away and back."""
+    """Each slider and menu: its label, its element, and the step and number of its free moves."""
     for widget in explorer.locator(".widget-slider, .widget-dropdown, .widget-select").all():
         control = widget.locator(".noUi-handle, select")
-        at_end = control.evaluate(
-            """c => c.options ? [...c.options].at(-1).selected
-                              : +c.ariaValueNow >= +c.ariaValueMax"""
+        at, last = control.evaluate(
+            "c => c.options ? [c.selectedIndex, c.length - 1] : [+c.ariaValueNow, +c.ariaValueMax]"
         )
-        is_menu = widget.locator("select").count()
-        keys = ("ArrowDown", "ArrowUp") if is_menu else ("ArrowRight", "ArrowLeft")
-        yield widget.locator("label").inner_text(), control, keys[::-1] if at_end else keys
+        room, step = max((last - at, 1), (at, -1))
+        yield widget.locator("label").inner_text(), control, step, int(room)
 
 
 @contextmanager

@@ -54,9 +54,9 @@ def test_every_control_changes_its_picture_and_no_other(lab, pair, screenshots):
 
         for number, explorer in enumerate(explorers.all()):
             assert not explorer.locator(".widget-label, .widget-readout").evaluate_all(CUT_OFF)
-            for label, control, (away, _) in controls(explorer):
+            for label, control, step, _ in controls(explorer):
                 before = pictures()
-                assert press(explorer, control, away), f"{label} did nothing: {errors(page)}"
+                assert press(explorer, control, step), f"{label} did nothing: {errors(page)}"
                 changed = [i for i, picture in enumerate(pictures()) if picture != before[i]]
                 assert changed == [number], label
             explorer.screenshot(path=screenshots / f"{pair.name}_{number + 1}.png")
