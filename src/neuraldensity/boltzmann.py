@@ -118,9 +118,9 @@ def perturb(weights: Array, size: float, seed: int, seen: int) -> None:
 @inlined
 def global_step(weights: Array, time: float, rule: Rule, seed: int, seen: int) -> None:
     """The two terms that Eq. 10 adds to the local rule, over a `time` of b for each sample."""
-    outside = 0
+    outside = False
     for j in range(len(weights)):
-        outside += abs(weights[j]) > rule.bound
+        outside |= abs(weights[j]) > rule.bound
     if outside:
         for j in range(len(weights)):
             weights[j] += bounding_step(weights[j], time, rule)

@@ -48,7 +48,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         class's code as independent. A 2-D `y` of zeros and ones always gets independent bits.
     codes : a vector for each class, as rows in the order of `classes_` or as a mapping from labels.
         By default unit vectors, or a single bit for two classes with `output="bits"`.
-    step_size : b.
+    step_size : b. By default it grows with the number of columns, from 0.0025 to 0.03.
     noise, initial_noise, cooling_steps : sigma is `noise`. If `initial_noise` is given, it starts
         there and falls to `noise` over `cooling_steps` samples.
     bound, bound_weight, bound_power : L, K and J of Eq. 11. `bound=None` switches the term off.
@@ -78,7 +78,8 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         "codes": ["array-like", Mapping, None],
         "initial_weights": ["array-like", NOT_NEGATIVE, None],
         "n_updates": [COUNT, None],
-        **dict.fromkeys(["step_size", "bound_weight"], [POSITIVE]),
+        "step_size": [POSITIVE, None],
+        "bound_weight": [POSITIVE],
         **dict.fromkeys(["noise", "weight_decay"], [NOT_NEGATIVE]),
         **dict.fromkeys(["initial_noise", "bound"], [NOT_NEGATIVE, None]),
         **dict.fromkeys(["cooling_steps", "bound_power", "period", "memory"], [COUNT]),
@@ -92,7 +93,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         activation: str = "ramp",
         output: str = "softmax",
         codes: ArrayLike | Mapping[Any, ArrayLike] | None = None,
-        step_size: float = 0.012,
+        step_size: float | None = None,
         noise: float = 0.001,
         initial_noise: float | None = None,
         cooling_steps: int = 10_000,
@@ -134,7 +135,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
     def from_paper(cls, **overrides: Any) -> Self:
         """Eq. 10 and nothing else, on the network of Examples 2-4. The constants are our choice."""
         network = {"hidden_layer_sizes": (4,), "activation": "logistic", "output": "bits"}
-        rule = {"step_size": 0.02, "noise": 0.01, "initial_weights": 1.0, "period": 1}
+        rule = {"step_size": 0.01, "noise": 0.01, "initial_weights": 1.0, "period": 1}
         bare = {"weight_decay": 0.0, "standardize": False, "average": False}
         settings: dict[str, Any] = {**network, **rule, **bare, **overrides}
         return cls(**settings)
@@ -185,6 +186,8 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
             self._start_scaling(self._first_rows_)
             self._learn(rule, data, rows[:1])
             rows = rows[1:]
+            if self.n_samples_seen_ == WARM_UP:
+                self._first_rows_ = self._first_rows_[:0].copy()
         if self.progress:
             with tqdm(total=len(rows), unit="sample") as bar:
                 self._learn(rule, data, rows, bar)
@@ -232,6 +235,8 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         if given != getattr(self, "_checked_", None):
             self._validate_params()
             step, noise, initial, cooling, bound, weight, power, period, memory = given
+            # Few columns make for large activities, on which a large step leaves P overconfident.
+            step = step or min(0.0025 * self.n_features_in_**0.6, 0.03)
             initial, bound = (
                 noise if initial is None else initial,
                 np.inf if bound is None else bound,
@@ -253,7 +258,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         return points
 
     def _check_classes(self, classes: ArrayLike) -> None:
-        if set(np.ravel(classes).tolist()) != self._label_index_.keys():
+        if set(np.ravel(classes).tolist()) != set(self.classes_.tolist()):
             raise ValueError(f"classes={classes} differs from the first call's {self.classes_}.")
 
     def _encode(self, y: Any, n_rows: int) -> tuple[Indices, Array]:
@@ -267,13 +272,16 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
             return np.arange(n_rows), np.array(y, dtype=np.float64, order="C")
         y = y if y.ndim == 1 else column_or_1d(y, warn=True)
         try:
-            labels = map(self._label_index_.__getitem__, y.tolist())
-            return np.fromiter(labels, np.int64, n_rows), self.codes_
-        except KeyError as label:
+            labels = self.classes_.searchsorted(y)
+        except TypeError:  # a label that cannot be ordered among the classes, such as None
+            labels = (y[:, None].astype(str) == self.classes_.astype(str)).argmax(axis=1)
+        unknown = self.classes_.take(labels, mode="clip") != y
+        if np.count_nonzero(unknown):
             raise ValueError(
-                f"y has the label {label}, which is not among the classes {self.classes_}. "
-                "List them all as `classes` in the first call to partial_fit."
-            ) from None
+                f"y has the label {y[unknown].tolist()[0]!r}, which is not among the classes "
+                f"{self.classes_}. List them all as `classes` in the first call to partial_fit."
+            )
+        return labels, self.codes_
 
     def _start(
         self, X: Any, y: Any, classes: Any, rng: np.random.Generator
@@ -290,8 +298,8 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
             self.classes_, output, n_outputs = np.arange(y.shape[1]), BITS, y.shape[1]
         else:
             y = column_or_1d(y, warn=True)
-            self.classes_ = _classes(y if classes is None else np.asarray(classes))
-            self._label_index_ = {label: k for k, label in enumerate(self.classes_.tolist())}
+            # Each given class is listed twice, lest scikit-learn take them for a regression target.
+            self.classes_ = _classes(y if classes is None else np.repeat(np.asarray(classes), 2))
             output, self.codes_ = self._class_codes()
             n_outputs = self.codes_.shape[1] or len(self.classes_)
         labels, codes = self._encode(y, len(points))
@@ -310,7 +318,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         if given is None:
             return BITS, np.array([[0.0], [1.0]]) if count == 2 else np.eye(count)
         if isinstance(given, Mapping):
-            given = [given[label] for label in self._label_index_ if label in given]
+            given = [given[label] for label in self.classes_.tolist() if label in given]
         codes = np.array(given, dtype=np.float64, order="C")
         if codes.ndim != 2 or not len(codes) == len(np.unique(codes, axis=0)) == count:
             raise ValueError(f"codes needs a different vector for each class of {self.classes_}.")
@@ -334,7 +342,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
             *hidden_layers, last = network.layers()
             for layer in hidden_layers:
                 layer *= np.sqrt(3 / (len(layer) - 1))
-                layer[-1] *= 2
+                layer[-1] *= 2.5
             last *= min(np.sqrt(3 / len(last)), 0.2)
         elif np.ndim(given) == 0:
             weights *= np.asarray(given)
@@ -365,7 +373,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         state, rule = self._state_, self._rule()._replace(memory=np.inf)
         rows = rng.permutation(np.flatnonzero(weights))
         size = weights[rows].sum() ** 2 / (weights[rows] ** 2).sum()  # Kish's effective size
-        usual = 1000 * size**0.7 / (1 + len(state.average) / 3700)
+        usual = 2200 * size**0.7 / (1 + len(state.average) / 800)
         total = self.n_updates or round(max(usual, min(20 * size, 1e6), 2 * size))
         if self.standardize:
             self._start_scaling(points[rows[:255]])
