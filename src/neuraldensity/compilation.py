@@ -36,6 +36,11 @@ def compiled(function: Function, **options: Any) -> Function:
         settings["CACHE_DIR"] = users_folder
 
 
+def loop(function: Function) -> Function:
+    """Compile a function that allocates nothing, and so needs no reference counts."""
+    return compiled(function, _nrt=False)
+
+
 def inlined(function: Function) -> Function:
-    """Compile a step of an inner loop. It may not allocate, and so counts no references."""
+    """Like `loop`, for a small step that is copied into its callers."""
     return compiled(function, forceinline=True, _nrt=False)

@@ -86,6 +86,23 @@ def exp(x: float) -> float:
 
 
 @inlined
+def log(x: float) -> float:
+    """The logarithm of a positive, normal number to 12 digits, in a form that vectorises."""
+    bits = np.float64(x).view(np.int64)
+    k = (bits - 0x3FE6A09E667F3BCD) >> 52  # leaves a factor between 1 / sqrt(2) and sqrt(2)
+    factor = np.int64(bits - (k << 52)).view(np.float64)
+    r = (factor - 1) / (factor + 1)
+    q = r * r
+    series = 1 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7 + q * (1 / 9 + q * (1 / 11 + q / 13)))))
+    return np.int32(k) * 0.6931471805599453 + 2 * r * series
+
+
+@inlined
+def ramp(x: float) -> float:
+    return 0.0 if x < -1 else x if x > 1 else (x + 1) * (x + 1) / 4
+
+
+@inlined
 def logistic(x: float) -> float:
     return 1 / (1 + exp(-x))
 
@@ -98,8 +115,7 @@ def _activate(network: Network, values: Array, start: int, stop: int) -> None:
             values[j] = math.atan(gain * values[j])
     elif network.unit == RAMP:
         for j in range(start, stop):
-            a = gain * values[j]
-            values[j] = 0.0 if a < -1 else a if a > 1 else (a + 1) ** 2 / 4
+            values[j] = ramp(gain * values[j])
     else:
         height = 2.0 if network.unit == TANH else 1.0  # tanh(a) = 2 logistic(2a) - 1
         for j in range(start, stop):

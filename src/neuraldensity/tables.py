@@ -91,7 +91,7 @@ class Table:
 
         self.knots, along = x, Axis.over(x)
         self._parts = {
-            LOG_DENSITY: (along, terms(x, logs)),
+            LOG_DENSITY: (along, terms(x, logs - math.log(self.mass))),
             CDF: (along, terms(x, cumulative)),
             PPF: (Axis.over(cumulative), terms(cumulative, x)),
         }
@@ -102,7 +102,7 @@ class Table:
         return out
 
     def logpdf(self, x: Array) -> Array:
-        """The interpolated log-density as it was given, and NaN beyond the knots."""
+        """The interpolated log-density, and NaN beyond the knots."""
         return self._at(LOG_DENSITY, x)
 
     def cdf(self, x: Array) -> Array:

@@ -71,6 +71,17 @@ def _thin(points: Array, weights: Array, size: int) -> tuple[Array, Array]:
     return points[rows], counts / size
 
 
+def distinct_values(x: Array) -> tuple[Array, Any, Any]:
+    """`np.unique` with inverse and counts, for which 0.1 + 0.2 and 0.3 are one value."""
+    values, which = np.unique(x, return_inverse=True)
+    if len(values) > 2:
+        gaps = np.diff(values)
+        usual = np.quantile(gaps, 0.8, method="lower")
+        is_new = np.r_[True, gaps > np.minimum(1e-4 * usual, 1e-6 * (np.abs(values[1:]) + usual))]
+        values, which = values[is_new], (is_new.cumsum() - 1)[which]
+    return values, which, np.bincount(which)
+
+
 def rounding_step(values: Array, counts: Array) -> float:
     """The spacing of the grid that sorted distinct `values` lie on; zero if nothing repeats."""
     repeated = counts > 1
@@ -95,7 +106,7 @@ def _is_atom(values: Array, counts: Array, step: float) -> Array:
 
 
 def _describe(x: Array, weights: Array, spread: float) -> tuple[float, float, float, Array]:
-    values, which, counts = np.unique(x, return_inverse=True, return_counts=True)
+    values, which, counts = distinct_values(x)
     step = rounding_step(values, counts)
     is_atom = _is_atom(values, counts, step)
     rest, mass = values[~is_atom], np.bincount(which, weights)[~is_atom]

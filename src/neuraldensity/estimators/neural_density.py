@@ -1,0 +1,84 @@
+"""The estimator to use on your own data."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from neuraldensity.estimators import inputs
+from neuraldensity.estimators.base import DensityEstimator, one_thread
+from neuraldensity.estimators.sample import Sample
+from neuraldensity.mlp import Array
+from neuraldensity.neural.curve import Curve, fit_curve
+from neuraldensity.neural.joint import Joint, fit_joint
+from neuraldensity.tables import Table
+
+
+class NeuralDensity(DensityEstimator):
+    """A neural density for 1 to 20 variables, with nothing to tune.
+
+    It is the mean of many small networks, each trained on the likelihood of the data. `support` is
+    (low, high), or one such pair for each column, with None for an open side. `progress` shows a
+    bar while several variables are fitted.
+
+    >>> x = np.random.default_rng(0).exponential(size=2000)
+    >>> model = NeuralDensity(support=(0, None), random_state=0).fit(x)
+    >>> round(float(model.ppf(0.5)), 1)
+    0.7
+    """
+
+    max_features = 20
+    model_: Curve | Joint
+
+    def __init__(
+        self,
+        support: inputs.Support = None,
+        random_state: inputs.RandomState = None,
+        progress: bool = False,
+    ) -> None:
+        self.support = support
+        self.random_state = random_state
+        self.progress = progress
+
+    def _fit(self, sample: Sample) -> None:
+        rng = inputs.generator(self.random_state)
+        if self.n_features_in_ > 1:
+            self.model_ = fit_joint(sample, rng, self.progress)
+        else:
+            self.model_ = fit_curve(sample, rng)
+            _ = self._table  # an estimate that is no density fails here, and not at first use
+
+    @cached_property
+    def _table(self) -> Table:
+        assert isinstance(self.model_, Curve)
+        knots = np.clip(self.model_.knots(), *self.support_[0])
+        with one_thread():
+            return Table(self.model_.logpdf, knots, log_tolerance=2e-3)
+
+    def _logpdf(self, points: Array) -> Array:
+        if isinstance(self.model_, Joint):
+            with one_thread():
+                return self.model_.logpdf(points)
+        logs = self._table.logpdf(x := points[:, 0])
+        if (beyond := np.isnan(logs)).any():
+            logs[beyond] = self.model_.logpdf(x[beyond]) - np.log(self._table.mass)
+        return logs
+
+    def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
+        assert isinstance(self.model_, Joint)
+        with one_thread():
+            return self.model_.sample(n_samples, rng)
+
+    def band(self, x: Any, level: float = 0.9) -> tuple[Any, Any]:
+        """Lower and upper curves that hold the true density at each `x` with probability `level`.
+
+        The band is pointwise: it is not a promise about the whole curve. One variable only.
+        """
+        x = self._one_variable("band", x)
+        if not 0 < level < 1:
+            raise ValueError(f"level must lie strictly between 0 and 1, not {level!r}.")
+        assert isinstance(self.model_, Curve)
+        density = self.pdf(x.ravel())
+        with one_thread():
+            lower, upper = self.model_.band(x.ravel(), level)
+        return (density * lower).reshape(x.shape)[()], (density * upper).reshape(x.shape)[()]

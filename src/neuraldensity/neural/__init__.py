@@ -1,0 +1,1 @@
+"""The parts of `NeuralDensity`: `curve` for one variable, and `joint` for several."""
