@@ -29,7 +29,9 @@ def main():
     rng = np.random.default_rng(0)
     print(f"`pdf` of {N:,} normal points at {N:,} others, best of three.", end=" ")
     print(f"An array of all pairs would take {8 * N * N / 1e6:.0f} MB.\n")
-    print("| d | SciPy | ours | times faster | target | peak memory | largest relative difference |")
+    print(
+        "| d | SciPy | ours | times faster | target | peak memory | largest relative difference |"
+    )
     print("| --- " * 7 + "|")
     for d in (1, 5):
         points, queries = rng.normal(size=(2, N, d))

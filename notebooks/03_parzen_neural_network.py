@@ -208,7 +208,8 @@ Claim(
 #
 # The exponential is kind to this network, because the tail of one sigmoid is already an exponential.
 # Three peaks need a larger and sharper network: we borrow the 12 steep units of the next notebook,
-# with a smaller step. It sees targets only where there are data, so little holds it down between
+# with a smaller step. Even so, backpropagation from a random start tends to stall before it has found
+# every peak. And the network sees targets only where there are data, so little holds it down between
 # or beyond them.
 #
 # `ParzenNeuralNetwork()` with no arguments is meant for such data. It rescales the input, adds
@@ -228,8 +229,8 @@ table(mixture.agg(["median", "max"]).rename_axis("ISE"))
 #
 # On the slides' own example the network does beat its teacher, and depends less on the window's
 # width. It depends less on the form too, but not always by half. Its advantage is over an untuned
-# window: a tuned one is a little more accurate, though it needs all its data. On three peaks, the
-# default network is level with the tuned window.
+# window: a tuned one is a little more accurate, though it needs all its data. On three peaks the
+# plain network fails, and the default one is level with the tuned window.
 #
 # Its output is still not a density until it is divided by its integral. The
 # [next notebook](04_soft_constrained_mlp.ipynb) makes the integral part of the training.

@@ -24,7 +24,7 @@ from neuraldensity.companion.claims import Claim, over_seeds
 from neuraldensity.companion.explorers import soft_constrained as explore
 from neuraldensity.companion.figures import soft_constrained as draw
 from neuraldensity.companion.studies import soft_constrained as study
-from neuraldensity.companion.style import figure, show, source, table
+from neuraldensity.companion.style import about, figure, show, source, table
 
 seeds, few_seeds = range(seed, seed + n_seeds), range(seed, seed + n_few_seeds)
 
@@ -90,15 +90,20 @@ repairs = {"integration": "quadrature", "rho": 0.1, "amplitude": 4.0}
 change = "quadrature for Eq. 4, rho = 0.1 for 0.01, and a first amplitude of 4"
 printed = over_seeds(study.paper_run, seeds, n=n, epochs=epochs)
 repaired = over_seeds(study.paper_run, seeds, n=n, epochs=epochs, **repairs)
+print(f"Runs that diverged: {about(printed.count(None), 'd')} as printed,", end=" ")
+print(f"{about(repaired.count(None), 'd')} repaired.")
 
 # %%
-fig = draw.estimates({"As printed": printed[0], "Repaired": repaired[0]}, study.baselines(seed, n))
+fig = draw.estimates(
+    {"As printed": study.first(printed), "Repaired": study.first(repaired)},
+    study.baselines(seed, n),
+)
 show(fig, "soft2016_fig4", "Fig. 4: the estimate from 200 points, as printed and repaired")
 
 # %% [markdown]
 # The paper's Fig. 4 shows a smooth curve that follows all three peaks, with an integral of 1.07. We
 # measure the integrated squared error (ISE) after dividing by the exact integral, which can only help
-# the network.
+# the network. A run that diverged counts as an infinite error.
 
 # %%
 errors = pd.DataFrame(over_seeds(study.baseline_errors, seeds, n=n))
@@ -136,7 +141,7 @@ Claim(**unit_mass, values=study.integrals(repaired), change=change)
 # the range of the middle 80% of the draws.
 
 # %%
-shares, network = np.linspace(1, 0, 11), repaired[0].network_
+shares, network = np.linspace(1, 0, 11), study.first(repaired).network_
 ratios = np.array([[study.integral_estimates(s, network, a) for s in seeds] for a in shares])
 show(draw.integral_bias(shares, ratios), "soft2016_eq4", "Eq. 4 with and without weights")
 
@@ -158,7 +163,7 @@ Claim(
 # lands outside it, and the chain stands still. Shorten them until it moves.
 
 # %%
-explore.chain_explorer(repaired[0], seed)
+explore.chain_explorer(study.first(repaired), seed)
 
 # %% [markdown]
 # **The constraint is weak, and the output starts low.** At $\rho = 0.01$ the integral drifts almost
@@ -186,8 +191,11 @@ show(fig, "soft2016_ablations", "What rho, the amplitude, sigma and the weights 
 # settles near one. It plots the integral as training estimates it. We add the exact one.
 
 # %%
-chains = {"As printed": printed[0], "Weighted chain": runs["chain, weights, sigma = 0.15"][0]}
-fig = draw.learning_curves(chains | {"Repaired": repaired[0]})
+chains = {
+    "As printed": study.first(printed),
+    "Weighted chain": study.first(runs["chain, weights, sigma = 0.15"]),
+}
+fig = draw.learning_curves(chains | {"Repaired": study.first(repaired)})
 show(fig, "soft2016_fig5", "Fig. 5: the criterion and the integral during training")
 
 # %%
@@ -224,8 +232,8 @@ large = {
     "as printed": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs),
     "repaired": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs, **repairs),
 }
-first = {name.capitalize(): models[0] for name, models in large.items()}
-fig = draw.estimates(first, study.baselines(seed, n_large))
+firsts = {name.capitalize(): study.first(models) for name, models in large.items()}
+fig = draw.estimates(firsts, study.baselines(seed, n_large))
 show(fig, "soft2016_fig6", "Fig. 6: the estimate from 1,000 points, as printed and repaired")
 
 # %%

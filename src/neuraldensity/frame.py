@@ -8,6 +8,7 @@ from neuraldensity.mlp import Array
 
 STRAIGHT = 2.0**40  # a knee so far out that asinh is a straight line over the data
 QUANTILES = 256
+THICKNESS = 1e-4  # what collinear columns get across their line, as a share of their spread
 
 
 class Frame(NamedTuple):
@@ -48,8 +49,7 @@ class Frame(NamedTuple):
         covariance = (bent - shift).T * weights @ (bent - shift)
         spread, identity = np.sqrt(covariance.diagonal()), np.eye(len(centre))
         correlation = covariance / np.outer(spread, spread) if mix else identity
-        # The floor gives collinear columns a thickness.
-        unmix = np.linalg.inv(np.linalg.cholesky(correlation + 1e-8 * identity))
+        unmix = np.linalg.inv(np.linalg.cholesky(correlation + THICKNESS**2 * identity))
         return cls(centre.copy(), knee.copy(), shift, np.triu(unmix.T) / spread[:, None])
 
     def bend(self, x: Array) -> Array:

@@ -22,7 +22,7 @@ class Patterns(NamedTuple):
 
 
 class Settings(NamedTuple):
-    """The hyper-parameters of Trentin (2016)."""
+    """The hyper-parameters of Trentin (2016), and the two that choose how to integrate."""
 
     epochs: int
     n_points: int
@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     rho: float
     theta: float
     sigma: float
+    track_integral: bool
 
 
 @compiled
@@ -132,7 +133,7 @@ def soft_constrained_epochs(
         guess = integral if settings.integration == IMPORTANCE else 0.0
         integral, slope = integrate(network, points, weights, share, volume, guess)
         history[epoch, 1], total = integral, 0.0
-        before = _dot(slope, w)
+        offset = integral - _dot(slope, w)
         for n in range(len(patterns.points)):
             target, step = patterns.targets[n], settings.learning_rate * patterns.weights[n]
             output = forward(network, patterns.points[n], values)
@@ -142,6 +143,8 @@ def soft_constrained_epochs(
             backward(network, values, deltas, w)
             for j in range(len(w)):
                 w[j] += step * b * slope[j]
+            if settings.track_integral:
+                integral = offset + _dot(slope, w)
         history[epoch, 0] = total / len(patterns.points)
-        integral += _dot(slope, w) - before  # to first order, for the next epoch's Eq. 5
+        integral = offset + _dot(slope, w)  # to first order, for the next epoch's Eq. 5
     return integral

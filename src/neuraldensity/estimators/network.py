@@ -21,7 +21,7 @@ from neuraldensity.estimators.knn import (
     neighbour_count,
 )
 from neuraldensity.estimators.sample import Sample
-from neuraldensity.frame import Frame
+from neuraldensity.frame import THICKNESS, Frame
 from neuraldensity.integration import quadrature, sobol_points
 from neuraldensity.least_squares import Residuals, averaged, levenberg_marquardt
 from neuraldensity.mlp import Array, Network
@@ -29,6 +29,7 @@ from neuraldensity.online import Patterns
 
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable
+MOST_UNITS = 256
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 
 
@@ -93,9 +94,11 @@ class NetworkDensity(DensityEstimator):
         self._check_choice("solver", ("batch", "online"))
         self._check_positive("smoothness", "learning_rate", "amplitude")
         self._check_positive("epochs", kind=Integral)
-        layers: Any = [] if self.hidden is None else np.ravel(self.hidden)
-        if not all(isinstance(units, np.integer) and units > 0 for units in layers):
-            raise ValueError(f"hidden must be one or more counts of units, not {self.hidden!r}.")
+        layers = np.ravel(1 if self.hidden is None else self.hidden)
+        if layers.dtype.kind not in "iu" or layers.min() < 1 or layers.max() > MOST_UNITS:
+            raise ValueError(
+                f"hidden must give each layer 1 to {MOST_UNITS} units, not {self.hidden!r}."
+            )
 
     def _check_choice(self, name: str, options: Any) -> None:
         if (value := getattr(self, name)) not in list(options):
@@ -117,10 +120,6 @@ class NetworkDensity(DensityEstimator):
         sample = self._without_spikes(sample.thinned(1_000_000 if one_variable else 50_000))
         data = self._prepared(sample, rng)
         patterns = self._patterns(data)
-        if not patterns.targets.any():
-            raise ValueError(
-                "Every target is zero: no window holds another point. Raise bandwidth."
-            )
         if self.solver == "batch":
             self._train_batch(data, patterns, rng)
         else:
@@ -133,8 +132,10 @@ class NetworkDensity(DensityEstimator):
         x, d = sample.jittered(rng), self.n_features_in_
         zeros = np.zeros(d)
         in_x = replace(sample, points=x, step=zeros, atoms=[np.empty(0)] * d)
-        self._choose_domain(in_x)
+        self._choose_domain(in_x, np.array([len(atoms) > 0 for atoms in sample.atoms]) & (d > 1))
         z, everywhere = self.frame_.forward(x), inputs.check_support(None, d)
+        if d > 1 and self._enveloped_:  # collinear data must fill the thickness that it is given
+            z += rng.normal(0, THICKNESS * self._column_spreads(), z.shape) @ self.frame_.matrix
         in_z = replace(in_x, points=z, support=everywhere, centre=zeros, scale=zeros + 1)
         limit = 512 if d == 1 and self.solver == "batch" else 2000
         rows, row_weights = _stand_ins(x[:, 0], sample.weights, limit, rng)
@@ -154,7 +155,7 @@ class NetworkDensity(DensityEstimator):
         n = 1 / (weights @ weights)
         return replace(sample, points=sample.points[rest], weights=weights, n_effective=n)
 
-    def _choose_domain(self, sample: Sample) -> None:
+    def _choose_domain(self, sample: Sample, spiked: Any) -> None:
         x = sample.points
         self._enveloped_ = self.envelope and self.normalize and self.solver == "batch"
         self.frame_ = Frame.linear(np.zeros(x.shape[1]), np.ones(x.shape[1]))
@@ -168,6 +169,9 @@ class NetworkDensity(DensityEstimator):
         margin = 4 * self._column_spreads() if self._enveloped_ else (high - low) / 10
         with np.errstate(over="ignore"):
             closed = self.frame_.unbend(np.array([low - margin, high + margin])).T
+        # A point mass bends its column so hard that a margin in z would be vast in x.
+        near = np.column_stack([x.min(axis=0), x.max(axis=0)]) + np.outer(sample.scale, [-1, 1])
+        closed[spiked] = near[spiked]
         closed[:, 0] = np.minimum(closed[:, 0], self.spikes_[:, 0].min(initial=np.inf))
         closed[:, 1] = np.maximum(closed[:, 1], self.spikes_[:, 1].max(initial=-np.inf))
         self.domain_ = np.where(np.isfinite(sample.support), sample.support, np.nan_to_num(closed))
@@ -266,6 +270,14 @@ class NetworkDensity(DensityEstimator):
             network.layers()[-1][:] *= 0.1
             network.layers()[-1][-1] = 0.5
         return network
+
+    def _start_online(self, units: int, patterns: Patterns, rng: np.random.Generator) -> None:
+        """The papers' small random weights; or, where z has a known scale, units among the data."""
+        self.network_ = self._start(units if self.hidden is None else self.hidden, rng)
+        if self.normalize:
+            starts.flatten(self.network_, 1 / np.ptp(self._box(), axis=1).prod())
+            slopes = np.full(len(patterns.points), 5 * self.smoothness)
+            starts.place_units(self.network_, patterns.points, slopes, starts.ONE_VARIABLE, rng)
 
     def _chunks(self) -> Iterator[tuple[int, int]]:
         """Ranges of epochs, between which Ctrl-C works and `snapshots_` keeps the weights."""

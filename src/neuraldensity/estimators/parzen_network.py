@@ -18,6 +18,8 @@ from neuraldensity.mlp import Array, Network
 from neuraldensity.online import Patterns
 from neuraldensity.windows import WINDOWS, Windows
 
+EMPTY_WINDOWS = "No window holds another point, so every target is zero. Raise the bandwidth."
+
 
 class ParzenNeuralNetwork(NetworkDensity):
     """A network trained on leave-one-out Parzen estimates, which then replaces the sample.
@@ -153,6 +155,8 @@ class ParzenNeuralNetwork(NetworkDensity):
     def _patterns(self, data: Data) -> Patterns:
         teacher, z, weights = self._teacher(data), data.in_z.points[data.rows], data.row_weights
         targets = self._in_frame(teacher.leave_one_out(data.rows), z, teacher)  # steps 3 and 4
+        if not targets.any():
+            raise ValueError(EMPTY_WINDOWS)
         if self.anchors and self.solver == "batch":
             extra, _ = self._spread(sobol_points(z.shape[1], 64 if z.shape[1] == 1 else 1024))
             if self._edges_ is not None:  # these crowd round each cluster
@@ -175,7 +179,7 @@ class ParzenNeuralNetwork(NetworkDensity):
         return residuals
 
     def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
-        self.network_ = self._start(6 if self.hidden is None else self.hidden, rng)
+        self._start_online(12, patterns, rng)
         for start, stop in self._chunks():
             online.backpropagate(self.network_, patterns, float(self.learning_rate), stop - start)
 
@@ -197,7 +201,7 @@ class ParzenNeuralNetwork(NetworkDensity):
         logs = parzen_windows(in_z, width, self.window).leave_one_out()
         seen = np.isfinite(logs)
         if not seen.any():
-            raise ValueError("No window holds another point: raise bandwidth or use a Gaussian.")
+            raise ValueError(EMPTY_WINDOWS)
         logs = np.maximum(logs, np.quantile(logs[seen], 0.01)) + stretch  # outliers must not rule
         level, spread = weights @ logs, logs.std() or 1.0
         sizes = (d, *np.ravel(8 if self.hidden is None else self.hidden), 1)

@@ -42,6 +42,8 @@ class SoftConstrainedMLP(NetworkDensity):
     epochs, learning_rate, amplitude : on-line only: T, eta and the sigmoid's first amplitude.
     integration : on-line only: "monte-carlo" (Eq. 4 as printed), "importance" (the same points,
         weighted by 1 / p_u) or "quadrature".
+    track_integral : on-line only: update the integral to first order after each pattern, and not
+        only once an epoch. It keeps a large rho stable.
     n_points, theta, sigma, burn_in : on-line only: m, and the settings of Eqs. 6 and 7.
     progress : show a progress bar.
 
@@ -78,6 +80,7 @@ class SoftConstrainedMLP(NetworkDensity):
         learning_rate: float = 1e-3,
         amplitude: float = 4.0,
         integration: str = "quadrature",
+        track_integral: bool = True,
         n_points: int = 200,
         theta: float = 0.07,
         sigma: float = 1.0,
@@ -99,6 +102,7 @@ class SoftConstrainedMLP(NetworkDensity):
         self.learning_rate = learning_rate
         self.amplitude = amplitude
         self.integration = integration
+        self.track_integral = track_integral
         self.n_points = n_points
         self.theta = theta
         self.sigma = sigma
@@ -127,6 +131,7 @@ class SoftConstrainedMLP(NetworkDensity):
             "learning_rate": 1.25e-4,
             "amplitude": 1.0,
             "integration": "monte-carlo",
+            "track_integral": False,
             "sigma": 9.0,
         }
         return cls(**printed | overrides)
@@ -175,7 +180,7 @@ class SoftConstrainedMLP(NetworkDensity):
         return residuals
 
     def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
-        self.network_ = self._start(12 if self.hidden is None else self.hidden, rng)
+        self._start_online(12, patterns, rng)
         box = self._box()
         rule = quadrature(box, int(self.n_points))
         settings = online.Settings(
@@ -187,6 +192,7 @@ class SoftConstrainedMLP(NetworkDensity):
             float(self.rho),
             float(self.theta),
             float(self.sigma),
+            bool(self.track_integral),
         )
         history = np.zeros((self.epochs, 2))
         integral = float(rule[1] @ mlp.predict(self.network_, rule[0])[:, 0])

@@ -89,7 +89,9 @@ def ablations(runs: dict[str, list[Any]], parzen: float, tuned: float) -> Figure
             ax.plot(values, np.full(len(values), row), "o", color=style.ESTIMATE, alpha=0.6)
     left.axvline(parzen, color=style.PAPER_BASELINE, ls="--", label="Parzen, median")
     left.axvline(tuned, color=style.TUNED_BASELINE, ls="--", label="tuned Parzen, median")
-    left.set_yticks(range(len(runs)), list(runs))
+    lost = {name: models.count(None) for name, models in runs.items()}
+    labels = [f"{name} ({count} diverged)" if count else name for name, count in lost.items()]
+    left.set_yticks(range(len(runs)), labels)
     left.set(xlim=(0, None), xlabel="ISE", ylim=(len(runs) - 0.5, -0.5))
     right.axvline(1, color=style.TRUTH, lw=1.2)
     right.set(xlabel="exact integral")

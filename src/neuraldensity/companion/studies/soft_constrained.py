@@ -35,9 +35,18 @@ def draw(n: int, seed: int) -> np.ndarray:
     return x[(S[0] < x) & (x < S[1])][:n]
 
 
-def paper_run(seed: int, n: int, **changes: Any) -> SoftConstrainedMLP:
-    """The paper's experiment, with any settings changed."""
-    return SoftConstrainedMLP.from_paper(support=S, random_state=seed, **changes).fit(draw(n, seed))
+def paper_run(seed: int, n: int, **changes: Any) -> SoftConstrainedMLP | None:
+    """The paper's experiment, with any settings changed. None if it diverges."""
+    model = SoftConstrainedMLP.from_paper(support=S, random_state=seed, **changes)
+    try:
+        return model.fit(draw(n, seed))
+    except FloatingPointError:
+        return None
+
+
+def first(models: list[Any]) -> SoftConstrainedMLP:
+    """The first run that did not diverge."""
+    return next(filter(None, models))
 
 
 def default_run(seed: int, n: int) -> SoftConstrainedMLP:
@@ -55,17 +64,17 @@ def baselines(seed: int, n: int) -> dict[str, Any]:
 
 
 def errors(models: list[Any]) -> np.ndarray:
-    return np.array([ise(model.pdf, TRUTH, over=S) for model in models])
+    return np.array([ise(model.pdf, TRUTH, over=S) if model else np.inf for model in models])
 
 
-def integrals(models: list[SoftConstrainedMLP]) -> np.ndarray:
-    return np.array([model.integral_ for model in models])
+def integrals(models: list[Any]) -> np.ndarray:
+    return np.array([model.integral_ if model else np.nan for model in models])
 
 
-def shares_in_band(models: list[SoftConstrainedMLP]) -> np.ndarray:
+def shares_in_band(models: list[Any]) -> np.ndarray:
     """How often, in the first half of training, the integral seemed to be within 1 ± 0.25."""
-    curves = np.array([model.integral_curve_[: model.epochs // 2] for model in models])
-    return np.mean(np.abs(curves - 1) <= 0.25, axis=1)
+    curves = [model.integral_curve_[: model.epochs // 2] if model else 0.0 for model in models]
+    return np.array([np.mean(np.abs(curve - 1) <= 0.25) for curve in curves])
 
 
 def baseline_errors(seed: int, n: int) -> dict[str, float]:
