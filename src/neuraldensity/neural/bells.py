@@ -2,9 +2,9 @@
 
     f(u) = sum of weight exp(-((u - centre) / width)^2 / 2) / width
 
-They are the better guess for separate peaks. The chain's moves, which add, remove, split and merge
-units, follow Richardson and Green (1997), "On Bayesian analysis of mixtures with an unknown number
-of components".
+They are the better guess for separate peaks. A unit may also lean to one side or have heavier
+tails. The chain's moves, which add, remove, split and merge units, follow Richardson and Green
+(1997), "On Bayesian analysis of mixtures with an unknown number of components".
 """
 
 import math
@@ -18,7 +18,9 @@ from neuraldensity.mlp import Array, exp, log
 from neuraldensity.neural.cells import Cells
 
 MOST_UNITS = 32
-CENTRE, WIDTH, WEIGHT = range(3)
+CENTRE, WIDTH, WEIGHT, SHAPE = range(4)
+PLAIN, LEFT, RIGHT, HEAVY = range(4)
+SHAPE_COUNTS = np.array([1, 0.25, 0.25, 0.25])  # Dirichlet's prior: units tend to share a shape
 NEW, OTHER, NONE = MOST_UNITS, MOST_UNITS + 1, MOST_UNITS + 2  # spare rows; NONE stays zero
 UNIT_ODDS = 0.7  # the prior odds of one more unit
 SQRT_TAU = math.sqrt(math.tau)
@@ -37,8 +39,20 @@ class Prior(NamedTuple):
 @inlined
 def _unit_output(unit: Array, u: Array, out: Array) -> None:
     centre, gain, height = unit[CENTRE], 1 / unit[WIDTH], unit[WEIGHT] / unit[WIDTH]
+    if unit[SHAPE] == PLAIN:
+        for i in range(len(u)):
+            out[i] = height * exp(-(((u[i] - centre) * gain) ** 2) / 2)
+        return
+    # A Gaussian in z(t), times dz/dt. The constants keep the mean and deviation about the same.
+    lean = -0.5 if unit[SHAPE] == LEFT else 0.5 if unit[SHAPE] == RIGHT else 0.0
+    tail, squeeze = (0.45, 1.27) if unit[SHAPE] == HEAVY else (0.0, 1.0)
     for i in range(len(u)):
-        out[i] = height * exp(-(((u[i] - centre) * gain) ** 2) / 2)
+        t = (u[i] - centre) * gain * squeeze
+        square = t * t + 4
+        root = 1 / math.sqrt(square)
+        z = t * (1 - tail + 2 * tail * root) - lean * (square * root - 2.215)
+        slope = 1 - tail + (8 * tail * root * root - lean * t) * root
+        out[i] = height * squeeze * slope * exp(-z * z / 2)
 
 
 @compiled
@@ -99,7 +113,9 @@ def _propose(
 ) -> tuple[int, int, int, float]:
     """Returns two rows to remove (or NONE), how many spare rows to add, and the prior log-odds."""
     kind, j, k, added, new = dice[0], int(dice[1] * count), NONE, 1, units[NEW]
+    new[SHAPE], units[OTHER, SHAPE] = dice[9], dice[10]
     if kind < 0.5:  # move a unit, by about as much as the data allows
+        new[SHAPE] = units[j, SHAPE] if dice[3] > 0.3 else dice[9]
         stride = math.exp(2 * dice[2] - 1) * min(0.7, 1 / math.sqrt(n * units[j, WEIGHT]))
         stretch, gain = math.exp(0.4 * stride * dice[6]), math.exp(1.5 * stride * dice[7])
         new[CENTRE] = units[j, CENTRE] + units[j, WIDTH] * stretch * stride * dice[8]
@@ -184,7 +200,7 @@ def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[Arr
     narrowest = 0.4 * float(np.quantile(widths, 0.25))
     prior = Prior(filled[0] - 0.1 - narrowest, filled[-1] + 0.1 + narrowest, narrowest, -1.0, 0.5)
     units, x, sums = (
-        np.zeros((NONE + 1, 3)),
+        np.zeros((NONE + 1, 4)),
         np.zeros((NONE + 1, len(widths))),
         np.zeros((2, len(widths))),
     )
@@ -196,7 +212,10 @@ def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[Arr
     )
     units[count // 2, WIDTH] += (prior.high - prior.low) / 6
     while True:
-        dice = np.hstack([rng.random((steps, 6)), rng.standard_normal((steps, 3))])
+        seen = np.bincount(units[:count, SHAPE].astype(int), minlength=len(SHAPE_COUNTS))
+        below = rng.dirichlet(SHAPE_COUNTS + seen).cumsum()
+        shapes = below[:-1].searchsorted(rng.random((steps, 2)))
+        dice = np.hstack([rng.random((steps, 6)), rng.standard_normal((steps, 3)), shapes])
         count = _advance(cells, prior, units, x, sums, count, dice)
         yield units[:count].copy()
         # Gibbs steps: the total weight, which the data ignores, and the widths' mean and spread.
@@ -204,5 +223,5 @@ def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[Arr
         logs, heard = np.log(units[:count, WIDTH]), prior.log_width_sd**-2
         precision = count * heard + 0.6**-2
         mean = (logs.sum() * heard - 0.6 * 0.6**-2) / precision + rng.normal() / precision**0.5
-        variance = (0.25**2 + np.square(logs - mean).sum()) / rng.chisquare(1 + count)
+        variance = (3 * 0.35**2 + np.square(logs - mean).sum()) / rng.chisquare(3 + count)
         prior = prior._replace(log_width=float(mean), log_width_sd=min(math.sqrt(variance), 2.0))

@@ -43,6 +43,7 @@ class Cells(NamedTuple):
     middles: Array
     exposure: Array
     counts: Array
+    bounded: tuple[bool, bool]  # whether the support ends at the first edge, and at the last
 
 
 @compiled
@@ -111,7 +112,7 @@ def _too_coarse(edges: Array, u: Array, below: Array, n: float) -> Array:
 
 
 def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
-    """The warp, the cells, and a row (low, high, mass) for each point mass, which cells leave out."""
+    """The warp, the cells, and a row (low, high, mass) for each point mass, which they omit."""
     pilot, atoms, step = sample.thinned(PILOT_ROWS), sample.atoms[0], sample.step[0]
     x, weights = pilot.points[:, 0], pilot.weights
     x, weights = (
@@ -154,6 +155,7 @@ def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
     shares[at_atoms] = 0
     shares = np.bincount(np.searchsorted(edges[1:-1], cuts[:-1], side="right"), shares)
     hidden = np.diff(np.clip(edges, reach[:, :1], reach[:, 1:])).sum(axis=0) / np.diff(edges)
+    left, right = map(bool, edges[[0, -1]] == sample.support[0])
     edges, counts = warp.forward(edges), shares * sample.n_effective
     exposure = np.diff(edges) * np.maximum(1 - hidden, 1e-6) * counts.sum()
-    return warp, Cells(edges, (edges[1:] + edges[:-1]) / 2, exposure, counts), spikes
+    return warp, Cells(edges, (edges[1:] + edges[:-1]) / 2, exposure, counts, (left, right)), spikes

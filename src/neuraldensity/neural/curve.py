@@ -15,7 +15,7 @@ from neuraldensity.neural.cells import BULK, KNEE, Cells, Warp, count_cells
 
 KEPT, BURN_IN = 96, 24  # networks from each chain
 RAMP_STEPS, BELL_STEPS = 100, 700  # from one network to the next
-MOST_UNITS = {"ramps": 1500, "bells": 1000}  # keeps a model under 50 kB
+MOST_UNITS = {"ramps": 1500, "bells": 900}  # keeps a model under 50 kB
 FLOOR = 0.005  # of one observation, spread over all the cells, so that no gap is impossible
 TAIL = 0.05  # of one observation lies beyond the point where each tail takes over
 
@@ -130,7 +130,7 @@ def _sample_networks(cells: Cells, rng: np.random.Generator) -> tuple[Networks, 
 
 
 def _tail(edges: Array, masses: Array, heights: Array, n: float) -> Array:
-    """Where the tail at the end of `edges` starts, and the exponential that carries on from there."""
+    """Where the tail at the end of `edges` starts, and the exponential that carries it on."""
     beyond = np.r_[masses[::-1].cumsum()[::-1], 0]
     start = np.argmax(beyond < TAIL / n)
     rate = heights[start] / beyond[start] if beyond[start] else 0
@@ -159,7 +159,7 @@ def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     surprise = 1 / (masses * factors[:, None] * n / cells.exposure + floor)
     surprise[:split] *= np.exp(np.minimum(variances, 3))  # what the point did to the weights
     advantage = cells.counts @ np.log(surprise[split:].mean(axis=0) / surprise[:split].mean(axis=0))
-    ramp_share = expit(advantage / 2)
+    ramp_share = expit(advantage / 1.5 + 1.5 * any(cells.bounded))  # a bound suits the ramps
     shares = np.r_[
         ones[:split] * ramp_share / split, ones[split:] * (1 - ramp_share) / (len(ones) - split)
     ]

@@ -5,6 +5,9 @@
 The criterion is the Poisson log-likelihood, sum ln f(u_i) - n integral f. Its second term is a soft
 constraint with nothing to tune, for the best f integrates to one (Silverman 1982). The chain adds,
 removes or moves one hidden unit a step. The output weights are integrated out by Laplace's method.
+
+At an end of the support a unit may be ln |u - end| instead, which makes f a power of the distance.
+Such a unit is marked by a negative width.
 """
 
 import math
@@ -14,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neuraldensity.compilation import compiled, inlined, loop
-from neuraldensity.mlp import Array, exp, ramp
+from neuraldensity.mlp import Array, exp, log, ramp
 from neuraldensity.neural.cells import Cells
 
 DIRECT = 3  # the rows for 1, u and u^2 come before the hidden units
@@ -25,6 +28,8 @@ SPREAD = 2  # in the chain, this column holds the prior standard deviation of th
 UNIT_ODDS = 0.8  # the prior odds of one more hidden unit
 WIDTH_POWER = 0.6  # the prior of a width's logarithm grows as this power of the width
 WIDEST = 3.0
+EDGE_ODDS = 1.5  # of a unit at a given end of the support, against a ramp
+OFF = 1e-4  # the spread of a direct term that is switched off
 LOG_SPREAD, LOG_SPREAD_SD = 1.0, 0.8
 
 
@@ -52,6 +57,10 @@ def _unit_output(row: int, centre: float, width: float, u: Array, out: Array) ->
     if row < DIRECT:
         for i in range(len(u)):
             out[i] = 1.0 if row == 0 else u[i] if row == 1 else u[i] * u[i]
+    elif width < 0:
+        gain = 1 / (abs(centre) + 0.5)
+        for i in range(len(u)):
+            out[i] = log((abs(u[i] - centre) - width) * gain)
     else:
         gain = math.copysign(1 / width, centre)  # each ramp rises away from the middle
         for i in range(len(u)):
@@ -161,7 +170,7 @@ def _reaches(cells: Cells, chain: Chain, fit: Fit, rows: int, needed: float) -> 
 def _log_prior(cells: Cells, unit: Array, is_hidden: bool) -> tuple[float, float]:
     """A unit's prior log-density, and its ratio to the density with which new units are drawn."""
     spread = -(((math.log(unit[SPREAD]) - LOG_SPREAD) / LOG_SPREAD_SD) ** 2) / 2
-    if not is_hidden:
+    if not is_hidden or unit[WIDTH] < 0:
         return spread, 0.0
     i, last = 0, len(cells.middles)
     while last - i > 1:
@@ -192,16 +201,22 @@ def _swap(chain: Chain, j: int, k: int) -> None:
 def _propose(cells: Cells, units: Array, rows: int, dice: Array) -> tuple[int, int, float]:
     """Put a new unit in the spare row. Returns the row it is for, the new number of rows, and
     the log-odds of the step before the data is heard."""
-    kind, new = dice[0], units[rows]
+    kind, new, (left, right) = dice[0], units[rows], cells.bounded
+    fresh_spread = math.exp(LOG_SPREAD + LOG_SPREAD_SD * dice[6])
     if kind >= 0.5:  # move a unit, or rescale the prior of its weight
         j = 1 + int(dice[1] * (rows - 1))
-        stride, rescale = 1.5 * math.exp(-3 * dice[2]), j < DIRECT or dice[3] < 0.15
+        # Inside a support f need not fall away, so u and u^2 may be switched off.
+        if j < DIRECT and (left or right) and dice[3] < 0.5:
+            new[SPREAD] = fresh_spread if units[j, SPREAD] == OFF else OFF
+            return j, rows, 0.0
+        stride = 1.5 * math.exp(-3 * dice[2])
+        rescale = j < DIRECT or units[j, WIDTH] < 0 or dice[3] < 0.15
         stretch = 1.0 if rescale else math.exp(stride * dice[6] / 4)
         shift = 0.0 if rescale else units[j, WIDTH] * stretch * stride * dice[7] / 2
         new[CENTRE], new[WIDTH] = units[j, CENTRE] + shift, units[j, WIDTH] * stretch**2
         new[SPREAD] = units[j, SPREAD] * (math.exp(dice[6]) if rescale else 1.0)
         odds = _log_prior(cells, new, j >= DIRECT)[0] - _log_prior(cells, units[j], j >= DIRECT)[0]
-        return j, rows, odds
+        return j, rows, -np.inf if units[j, SPREAD] == OFF else odds
     adds, removes = kind < 0.375, kind >= 0.25  # both at once replace a unit
     j, odds = DIRECT + int(dice[1] * (rows - DIRECT)) if removes else rows, 0.0
     if rows == (DIRECT if removes else MOST_ROWS):
@@ -212,7 +227,12 @@ def _propose(cells: Cells, units: Array, rows: int, dice: Array) -> tuple[int, i
         narrowest, widest = _width_range(cell)
         new[CENTRE] = start + (place - int(place)) * cell
         new[WIDTH] = narrowest * (widest / narrowest) ** dice[3]
-        new[SPREAD] = math.exp(LOG_SPREAD + LOG_SPREAD_SD * dice[6])
+        new[SPREAD] = fresh_spread
+        side = (dice[4] * (1 + EDGE_ODDS * (left + right)) - 1) / EDGE_ODDS
+        if side >= 0:
+            end, inner = (0, 1) if left and side < 1 else (-1, -2)
+            new[CENTRE] = cells.edges[end]
+            new[WIDTH] = -abs(cells.edges[end] - cells.edges[inner]) / 10
         odds += _log_prior(cells, new, j >= DIRECT)[1] + math.log(UNIT_ODDS / 2)
     if removes:
         odds -= _log_prior(cells, units[j], j >= DIRECT)[1] + math.log(UNIT_ODDS / 2)
@@ -223,7 +243,7 @@ def _propose(cells: Cells, units: Array, rows: int, dice: Array) -> tuple[int, i
 def _advance(
     cells: Cells, chain: Chain, fit: Fit, trial: Fit, rows: int, dice: Array
 ) -> tuple[int, bool]:
-    """One step for each row of `dice`. Returns the rows in use, and whether the fits changed places."""
+    """One step for each row of `dice`. Returns the rows in use, and whether the fits swapped."""
     swapped = False
     for step in range(len(dice)):
         j, count, odds = _propose(cells, chain.units, rows, dice[step])
