@@ -185,7 +185,7 @@ def backward(network: Network, values: Array, deltas: Array, into: Array) -> Non
     """Add error . d(outputs)/d(weights) to `into`, for the pattern that filled `values`.
 
     The caller puts one error for each output in the last entries of `deltas`; all of `deltas` is
-    overwritten. With `into=network.weights` and the step size in the error, this is on-line learning.
+    overwritten. On-line learning passes `into=network.weights`, with the step size in the error.
     """
     sizes, w = network.sizes, network.weights
     units, inputs = index(sizes[-1]), index(sizes[-2])

@@ -20,7 +20,7 @@ class Saveable:
     """Saves an estimator's parameters, and its attributes whose names end in an underscore."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fitted model to exactly `path`, for `load`. A failure leaves an old file whole."""
+        """Write the model to exactly `path`, for `load`. A failure leaves an old file whole."""
         check_is_fitted(self)
         arrays: dict[str, Any] = {}
         description = {"version": FORMAT_VERSION, "model": _encode(self, arrays)}
@@ -58,7 +58,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 
 def _known_classes() -> dict[str, type]:
-    """Our estimators and named tuples by name alone, so that files outlive a move between modules."""
+    """Our estimators and named tuples by name alone, so that files outlive a module's name."""
     return {
         value.__name__: value
         for name, module in list(sys.modules.items())

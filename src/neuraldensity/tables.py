@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neuraldensity.compilation import compiled, inlined
+from neuraldensity.compilation import compiled, inlined, loop
 from neuraldensity.mlp import Array
 
 SLOTS = 2**14
@@ -25,20 +25,30 @@ class Axis(NamedTuple):
 
     @classmethod
     def over(cls, knots: Array) -> "Axis":
-        lower, centre, upper = knots[np.arange(1, 4) * len(knots) // 4]
-        scale = upper - lower or 1.0
-        squashed = np.linspace(-1, 1, SLOTS + 1)[1:-1]
-        starts = centre + scale * squashed / (1 - np.abs(squashed))
-        last = len(knots) - 2
-        guide = np.r_[0, np.searchsorted(knots[1:-1], starts, side="right"), last, last]
-        return cls(np.array(knots, dtype=np.float64), guide.astype(np.uint32), centre, scale)
+        lower, centre, upper = knots[np.arange(2, 5) * len(knots) // 6]
+        knots, guide = np.array(knots, dtype=np.float64), np.zeros(SLOTS + 2, np.uint32)
+        axis = cls(knots, guide, centre, upper - lower or 1.0)
+        _count_inner_knots(axis)
+        np.cumsum(guide, out=guide)
+        return axis
+
+
+@inlined
+def _slot(axis: Axis, x: float) -> np.uint32:
+    offset = x - axis.centre
+    return np.uint32((offset / (abs(offset) + axis.scale) + 1) * (SLOTS / 2))
+
+
+@loop
+def _count_inner_knots(axis: Axis) -> None:
+    for i in range(1, len(axis.knots) - 1):
+        axis.guide[_slot(axis, axis.knots[i]) + np.uint32(1)] += 1
 
 
 @inlined
 def locate(axis: Axis, x: float) -> int:
     """The interval between knots that holds the finite value `x`, or the nearest one."""
-    offset = x - axis.centre
-    slot = np.uint32((offset / (abs(offset) + axis.scale) + 1) * (SLOTS / 2))
+    slot = _slot(axis, x)
     first, last = np.uint32(axis.guide[slot]), np.uint32(axis.guide[slot + np.uint32(1)])
     while last - first > 1:
         middle = np.uint32((first + last + 1) >> 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from neuraldensity.estimators.sample import Sample
+from neuraldensity.estimators.sample import Sample, on_a_grid
 from neuraldensity.mlp import Array
 from neuraldensity.windows import WINDOWS, Windows
 
@@ -23,7 +23,7 @@ def cross_validated_bandwidth(sample: Sample, window: str = "gaussian") -> Array
     """
     d = len(sample.scale)
     some = sample.thinned(MOST_ROWS_ON_A_LINE if d == 1 else MOST_ROWS)
-    step = np.where(list(map(_on_a_grid, some.points.T, some.step)), some.step, 0)
+    step = np.where(list(map(on_a_grid, some.points.T, some.step)), some.step, 0)
     points, weights = _untied(some, step)
     standard = (points - some.centre) / some.scale
     support = (some.support - some.centre[:, None]) / some.scale[:, None]
@@ -72,12 +72,6 @@ def _likelihood_choice(points: Array, weights: Array, support: Array) -> float:
         return -np.sum(kept * logs[order].clip(-1e300)) / (kept.sum() or 1)
 
     return float(np.exp(minimize_scalar(loss, bounds=(-7, 2), options={"xatol": 0.02}).x))
-
-
-def _on_a_grid(x: Array, step: float) -> bool:
-    """Whether ties come from rounding, and not from copies of rows as in a bootstrap sample."""
-    gaps = np.diff(np.unique(x)) / (step or np.nan)
-    return bool(len(gaps) and np.median(np.abs(gaps - np.rint(gaps))) < 0.05)
 
 
 def _untied(sample: Sample, step: Array) -> tuple[Array, Array]:

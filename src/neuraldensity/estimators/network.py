@@ -145,12 +145,11 @@ class NetworkDensity(DensityEstimator):
     def _without_spikes(self, sample: Sample) -> Sample:
         """Set one variable's point masses aside as rows (low, high, mass): no network fits them."""
         self.spikes_ = np.empty((0, 3))
-        if len(sample.atoms) > 1 or not len(atoms := sample.atoms[0]):
+        if len(sample.atoms) > 1 or not len(sample.atoms[0]):
             return sample
-        x = sample.points[:, 0]
-        ends = np.clip(atoms[:, None] + sample.spike * [-0.5, 0.5], *sample.support[0])
-        self.spikes_ = np.column_stack([ends, [sample.weights[x == at].sum() for at in atoms]])
-        rest = ~np.isin(x, atoms)
+        within = sample.in_spikes()
+        self.spikes_ = np.column_stack([sample.spike_ends, sample.weights @ within])
+        rest = ~within.any(axis=1)
         weights = sample.weights[rest] / sample.weights[rest].sum()
         n = 1 / (weights @ weights)
         return replace(sample, points=sample.points[rest], weights=weights, n_effective=n)

@@ -43,17 +43,15 @@ class NeuralDensity(DensityEstimator):
     def _fit(self, sample: Sample) -> None:
         rng = inputs.generator(self.random_state)
         if self.n_features_in_ > 1:
-            self.model_ = fit_joint(sample, rng, self.progress)
+            self.model_ = fit_joint(sample.merged(), rng, self.progress)
         else:
-            self.model_ = fit_curve(sample, rng)
-            _ = self._table  # an estimate that is no density fails here, and not at first use
+            self.model_, self._table = fit_curve(sample.merged(), rng)
 
     @cached_property
     def _table(self) -> Table:
         assert isinstance(self.model_, Curve)
-        knots = np.clip(self.model_.knots(), *self.support_[0])
         with one_thread():
-            return Table(self.model_.logpdf, knots, log_tolerance=2e-3)
+            return self.model_.table(self.support_[0])
 
     def _logpdf(self, points: Array) -> Array:
         if isinstance(self.model_, Joint):

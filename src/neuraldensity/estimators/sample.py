@@ -36,10 +36,36 @@ class Sample:
         """The width over which a point mass is spread."""
         return np.maximum(self.step, self.scale / 1000)
 
+    @property
+    def spike_ends(self) -> Array:
+        """For one variable: a row (low, high) for each point mass."""
+        atoms = self.atoms[0][:, None]
+        widths = np.maximum(self.spike, 1e-12 * np.abs(atoms))
+        return np.clip(atoms + widths * [-0.5, 0.5], *self.support[0])
+
+    def in_spikes(self) -> Any:
+        """For one variable: whether each row lies within each point mass, shape (n, masses)."""
+        low, high = self.spike_ends.T
+        return (low <= self.points) & (self.points <= high)
+
     def thinned(self, size: int) -> "Sample":
         """At most `size` rows that stand for the whole, the same ones every time."""
         points, weights = _thin(self.points, self.weights, size)
         return replace(self, points=points, weights=weights, n_effective=_kish(weights))
+
+    def merged(self) -> "Sample":
+        """Copies of a row, as in a bootstrap sample, become one heavier row: they tell no more."""
+        columns = zip(self.thinned(SUMMARY_ROWS).points.T, self.step, self.atoms, strict=True)
+        copied = np.array([_has_copies(*column) for column in columns])
+        if not copied.any():
+            return self
+        at_atom = np.all(list(map(np.isin, self.points.T, self.atoms)), axis=0)
+        keys = np.column_stack([self.points, at_atom.cumsum() * at_atom])
+        order = np.lexsort(keys.T[::-1])
+        starts = np.flatnonzero(np.r_[True, np.diff(keys[order], axis=0).any(axis=1)])
+        points, weights = self.points[order[starts]], np.add.reduceat(self.weights[order], starts)
+        step = np.where(copied & (len(points) < len(order)), 0, self.step)
+        return replace(self, points=points, weights=weights, n_effective=_kish(weights), step=step)
 
     def jittered(self, rng: np.random.Generator) -> Array:
         """The points with rounding undone and point masses spread, inside the support."""
@@ -77,20 +103,36 @@ def distinct_values(x: Array) -> tuple[Array, Any, Any]:
     if len(values) > 2:
         gaps = np.diff(values)
         usual = np.quantile(gaps, 0.8, method="lower")
-        is_new = np.r_[True, gaps > np.minimum(1e-4 * usual, 1e-6 * (np.abs(values[1:]) + usual))]
+        is_new = np.r_[True, gaps > np.minimum(1e-4 * usual, 1e-6 * np.abs(values[1:]))]
         values, which = values[is_new], (is_new.cumsum() - 1)[which]
     return values, which, np.bincount(which)
 
 
 def rounding_step(values: Array, counts: Array) -> float:
-    """The spacing of the grid that sorted distinct `values` lie on; zero if nothing repeats."""
+    """The spacing of the grid that sorted distinct `values` lie on; zero if ties are rare."""
     repeated = counts > 1
-    if len(values) < 2 or not repeated.any():
+    if len(values) < 2 or len(values) > 0.995 * counts.sum():
         return 0.0
     # A few values off the grid, such as imputed ones, must not hide it.
     if repeated.sum() >= 8 and counts[repeated].sum() - counts.max() > (~repeated).sum():
         values = values[repeated]
     return float(np.quantile(np.diff(values), 0.25, method="lower"))
+
+
+def on_a_grid(x: Array, step: float) -> bool:
+    """Whether the gaps between the values are whole numbers of steps."""
+    gaps = np.diff(np.unique(x)) / (step or np.nan)
+    return bool(len(gaps) and np.median(np.abs(gaps - np.rint(gaps))) < 0.05)
+
+
+def _has_copies(x: Array, step: float, atoms: Array) -> bool:
+    """Whether values repeat although their gaps are as irregular as those of unrounded data."""
+    if not step:
+        return False
+    values, _, counts = distinct_values(x[~np.isin(x, atoms)])
+    if not 20 <= len(values) < 0.8 * counts.sum() or on_a_grid(values, np.diff(values).min()):
+        return False
+    return bool(np.median(np.abs(np.diff(np.log(np.diff(values))))) > 0.6)  # 1.1 for random gaps
 
 
 def _is_atom(values: Array, counts: Array, step: float) -> Array:

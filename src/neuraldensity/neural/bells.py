@@ -15,7 +15,7 @@ import numpy as np
 
 from neuraldensity.compilation import compiled, inlined, loop
 from neuraldensity.mlp import Array, exp, log
-from neuraldensity.neural.cells import Cells
+from neuraldensity.neural.cells import Cells, cell_width
 
 MOST_UNITS = 32
 CENTRE, WIDTH, WEIGHT, SHAPE = range(4)
@@ -176,6 +176,8 @@ def _advance(
             integral += cells.exposure[i] * trial[i]
         if not logs - n * math.log(integral) - fitness + odds > math.log(dice[step, 5]):
             continue
+        if _hides(cells, units, added):
+            continue
         now, trial, fitness = trial, now, logs - n * math.log(integral)
         for row in range(NEW, NEW + added):  # into the places of the removed, and then at the end
             place = j if j != NONE else count
@@ -188,14 +190,23 @@ def _advance(
 
 
 @loop
+def _hides(cells: Cells, units: Array, added: int) -> bool:
+    """Whether a new unit is so narrow that its mass could fall between the cells' middles."""
+    for row in range(NEW, NEW + added):
+        if units[row, WIDTH] < 0.5 * cell_width(cells, units[row, CENTRE]):
+            return True
+    return False
+
+
+@loop
 def _copy(units: Array, x: Array, source: int, target: int) -> None:
     for table in (units, x):
         for i in range(table.shape[1]):
             table[target, i] = table[source, i]
 
 
-def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[Array]:
-    """The chain's network after every `steps` steps, not normalised."""
+def networks(cells: Cells, effort: float, rng: np.random.Generator) -> Iterator[Array]:
+    """The chain's network after each spell of `effort`, not normalised."""
     filled, widths = cells.middles[cells.counts > 0], np.diff(cells.edges)
     narrowest = 0.4 * float(np.quantile(widths, 0.25))
     prior = Prior(filled[0] - 0.1 - narrowest, filled[-1] + 0.1 + narrowest, narrowest, -1.0, 0.5)
@@ -211,6 +222,7 @@ def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[Arr
         2,
     )
     units[count // 2, WIDTH] += (prior.high - prior.low) / 6
+    steps = int(effort / (0.4 + len(widths) / 400))
     while True:
         seen = np.bincount(units[:count, SHAPE].astype(int), minlength=len(SHAPE_COUNTS))
         below = rng.dirichlet(SHAPE_COUNTS + seen).cumsum()

@@ -1,18 +1,23 @@
 """Cut the line into a few hundred cells and count the data. Nothing after this depends on n."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from neuraldensity.compilation import compiled
+from neuraldensity.compilation import compiled, loop
 from neuraldensity.estimators.sample import Sample, distinct_values
 from neuraldensity.mlp import Array
 from neuraldensity.tables import Axis, locate
 
 PILOT_ROWS = 100_000  # the rows that place the edges; every row is then counted
-MOST_CELLS = 600
+MOST_CELLS = 1200
 BULK = 3.6  # standard deviations, were the data Gaussian
 KNEE = BULK / 2
+FINEST = 2.0**-20  # a cell's width in u, which the networks' single precision can still place
+FARTHEST = 28.0  # in u: about a million standard deviations
 
 
 class Warp(NamedTuple):
@@ -46,6 +51,16 @@ class Cells(NamedTuple):
     bounded: tuple[bool, bool]  # whether the support ends at the first edge, and at the last
 
 
+@loop
+def cell_width(cells: Cells, u: float) -> float:
+    """The width of the cell that holds u, or of the nearest one."""
+    i, last = 0, len(cells.middles)
+    while last - i > 1:
+        middle = (i + last) >> 1
+        i, last = (middle, last) if u >= cells.edges[middle] else (i, middle)
+    return cells.edges[i + 1] - cells.edges[i]
+
+
 @compiled
 def _add_up(axis: Axis, x: Array, weights: Array, totals: Array) -> None:
     weighted = len(weights) > 0
@@ -60,10 +75,12 @@ def _read_only(array: Array) -> Array:
 
 
 def _shares(sample: Sample, edges: Array) -> Array:
-    totals = np.zeros(len(edges) - 1)
+    axis, totals = Axis.over(edges), np.zeros((2, len(edges) - 1))
     weights = sample.weights if sample.weighted else np.empty(0)
-    _add_up(Axis.over(edges), _read_only(sample.points.ravel()), _read_only(weights), totals)
-    return totals / totals.sum()
+    halves = (map(_read_only, np.array_split(each, 2)) for each in (sample.points.ravel(), weights))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(partial(_add_up, axis), *halves, totals))
+    return totals.sum(axis=0) / totals.sum()
 
 
 def _rounding_breaks(x: Array, step: float) -> tuple[Array, Array]:
@@ -83,15 +100,15 @@ def _rounding_breaks(x: Array, step: float) -> tuple[Array, Array]:
     )
 
 
-def _first_edges(u: Array, below: Array, low: float, high: float, n: float) -> Array:
+def _first_edges(u: Array, below: Array, n: float) -> Array:
     """Half-way between equal width and equal count, fine at both ends, with an empty margin."""
-    levels = np.linspace(0, 1, 17)
+    levels, low, high = np.linspace(0, 1, 17), u[0], u[-1]
     quantiles = np.r_[low, np.interp(levels[1:-1], (below[1:] + below[:-1]) / 2, u), high]
-    span, count = high - low, int(np.clip(14 * n**0.25, 40, 300))
+    span, count = high - low + FINEST, int(np.clip(14 * n**0.25, 40, 300))
     inner = np.interp(np.linspace(0, 2, count + 1), levels + (quantiles - low) / span, quantiles)
     few = min(5, len(u) - 1)
     spacing = np.array([u[few] - low, high - u[-1 - few]]) / few
-    left, right = np.clip(spacing, span * 1e-7, np.diff(inner)[[0, -1]])
+    left, right = np.clip(spacing, 4 * FINEST, np.diff(inner)[[0, -1]] + 4 * FINEST)
     margin = min(0.4 * span, 4 * KNEE)
     ends = np.r_[low - np.r_[0.3, 1.3] * left, high + np.r_[0.3, 1.3] * right]
     return np.r_[
@@ -111,50 +128,85 @@ def _too_coarse(edges: Array, u: Array, below: Array, n: float) -> Array:
     return uneven | (widths > 3.1 * neighbour) | (widths > widths.sum() / 20)
 
 
-def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
-    """The warp, the cells, and a row (low, high, mass) for each point mass, which they omit."""
-    pilot, atoms, step = sample.thinned(PILOT_ROWS), sample.atoms[0], sample.step[0]
-    x, weights = pilot.points[:, 0], pilot.weights
-    x, weights = (
-        (x[order := x.argsort()], weights[order]) if pilot.weighted else (np.sort(x), weights)
-    )
-    x, weights = x[spread := ~np.isin(x, atoms)], weights[spread]
-    below = np.r_[0, weights.cumsum()] / weights.sum()
-    lower, upper = np.interp([0.05, 0.95], (below[1:] + below[:-1]) / 2, x)
-    warp = Warp((lower + upper) / 2, max((upper - lower) / 3.29, step / 2) or sample.scale[0])
+def _pilot(sample: Sample) -> tuple[Array, Array]:
+    """Sorted values that are no point mass, from least to greatest, and the weight below each."""
+    pilot = sample.thinned(PILOT_ROWS)
+    spread = ~pilot.in_spikes().any(axis=1)
+    x, weights = pilot.points[spread, 0], pilot.weights[spread]
+    x, weights = (x[order := x.argsort()], weights[order]) if pilot.weighted else (np.sort(x), weights)
+    ends = replace(sample, points=np.array([sample.low, sample.high]))
+    x[[0, -1]] = np.where(ends.in_spikes().any(axis=1), x[[0, -1]], ends.points[:, 0])
+    return x, np.r_[0, weights.cumsum()] / weights.sum()
 
-    ends = np.r_[sample.low, sample.high]
-    u, (low, high) = warp.forward(x), warp.forward(np.where(np.isin(ends, atoms), x[[0, -1]], ends))
-    grid = _rounding_breaks(np.r_[ends[0], x, ends[1]], step) if step else None
+
+def _warp(x: Array, below: Array, step: float) -> Warp:
+    quantiles = np.interp(np.linspace(0, 1, 21), (below[1:] + below[:-1]) / 2, x)
+    centre, scale = quantiles[1] / 2 + quantiles[-2] / 2, (quantiles[-2] - quantiles[1]) / 3.29
+    # Data that spans many orders of magnitude is seen logarithmically, from where it is densest.
+    apart = int(np.clip(100 // len(x), 2, 12))
+    widths = quantiles[apart:] - quantiles[:-apart]
+    densest, narrowest = quantiles[widths.argmin() + apart // 2], max(widths.min(), step)
+    if scale > 1e4 * narrowest:
+        centre, scale = densest, max(30 * narrowest, 1e-30 * scale, 1e-9 * abs(densest))
+    return Warp(centre, max(scale, step / 2) or x[-1] - x[0])
+
+
+def _within_reach(u: Array) -> tuple[int, int]:
+    """The rows that cells cover: all but wild values, such as 1e20 for "missing"."""
+    wild = (np.diff(u) > 4 * KNEE) & (np.maximum(-u[:-1], u[1:]) > FARTHEST)
+    cuts = np.flatnonzero(wild) + 1
+    return cuts[u[cuts - 1] < -FARTHEST].max(initial=0), cuts[u[cuts] > FARTHEST].min(initial=len(u))
+
+
+def _edges(sample: Sample, warp: Warp, x: Array, below: Array) -> Array:
+    """In the data's units. Cells are halved until the data is evenly spread within each."""
+    u, step, n = warp.forward(x), sample.step[0], sample.n_effective
+    grid = _rounding_breaks(x, step) if step else None
+    low, high = warp.forward(sample.support[0])
 
     def allowed(edges: Array) -> Array:
+        edges = np.round(edges / FINEST) * FINEST
+        edges += 2 * FINEST * ((edges > high - FINEST) * 1.0 - (edges < low + FINEST))  # no slivers
         edges = warp.inverse(edges)
         if grid:  # a cell holds whole rounding intervals, so that rounding makes no comb
             snapped = np.interp(np.floor(np.interp(edges, *grid)) + 0.5, *grid[::-1])
             edges = np.where((grid[0][0] < edges) & (edges < grid[0][-1]), snapped, edges)
         return np.unique(np.clip(edges, *sample.support[0]))
 
-    first = _first_edges(u, below, low, high, sample.n_effective)
-    edges = allowed(
-        np.r_[first, warp.forward(ends[:, None] + step * np.r_[-1.2, -0.2, 0.2, 1.2]).ravel()]
-        if step and not len(atoms)
-        else first
-    )
-    while len(edges) < MOST_CELLS:
+    first = _first_edges(u, below, n)
+    if step and not len(sample.atoms[0]):
+        first = np.append(first, warp.forward(x[[0, -1], None] + step * np.r_[-1.2, -0.2, 0.2, 1.2]))
+    edges = allowed(first)
+    while room := MOST_CELLS - len(edges):
         warped = warp.forward(edges)
-        middles = (warped[1:] + warped[:-1]) / 2
-        coarse = _too_coarse(warped, u, below, pilot.n_effective) & (np.diff(warped) > 1e-9)
-        edges, before = np.union1d(edges, allowed(middles[coarse])), len(edges)
-        if len(edges) == before:
+        coarse = _too_coarse(warped, u, below, min(n, PILOT_ROWS)) & (np.diff(warped) > 2 * FINEST)
+        added = np.setdiff1d(allowed((warped[1:] + warped[:-1])[coarse] / 2), edges)
+        if not len(added):
             break
+        edges = np.union1d(edges, added[:: -(-len(added) // room)])
+    return edges
 
-    cuts = np.unique(np.r_[edges, atoms, np.nextafter(atoms, np.inf)])
-    shares = _shares(sample, cuts)
-    reach = np.clip(atoms[:, None] + sample.spike * [-0.5, 0.5], *sample.support[0])
-    spikes = np.column_stack([reach, shares[at_atoms := np.searchsorted(cuts, atoms)]])
-    shares[at_atoms] = 0
+
+def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
+    """The warp, the cells, and a row (low, high, mass) for each point mass or wild group."""
+    x, below = _pilot(sample)
+    first, last = _within_reach(_warp(x, below, sample.step[0]).forward(x))
+    below = (below[first : last + 1] - below[first]) / (below[last] - below[first])
+    warp = _warp(x[first:last], below, sample.step[0])
+    edges = _edges(sample, warp, x[first:last], below)
+
+    boxes = [*sample.spike_ends]
+    for group in x[:first], x[last:]:
+        if len(group):
+            boxes.append(group[[0, -1]] + np.abs(group[[0, -1]] - warp.centre) * [-0.05, 0.05])
+    low, high = np.reshape(boxes, (-1, 2)).clip(*sample.support[0]).T
+    cuts = np.unique(np.r_[edges, low, np.nextafter(high, np.inf)])
+    shares, boxed = _shares(sample, cuts), (low[:, None] <= cuts[:-1]) & (cuts[:-1] <= high[:, None])
+    spikes = np.column_stack([low, high, (boxed / np.maximum(boxed.sum(axis=0), 1)) @ shares])
+    shares[boxed.any(axis=0)] = 0
     shares = np.bincount(np.searchsorted(edges[1:-1], cuts[:-1], side="right"), shares)
-    hidden = np.diff(np.clip(edges, reach[:, :1], reach[:, 1:])).sum(axis=0) / np.diff(edges)
+
+    hidden = np.diff(np.clip(edges, spikes[:, :1], spikes[:, 1:2])).sum(axis=0) / np.diff(edges)
     left, right = map(bool, edges[[0, -1]] == sample.support[0])
     edges, counts = warp.forward(edges), shares * sample.n_effective
     exposure = np.diff(edges) * np.maximum(1 - hidden, 1e-6) * counts.sum()

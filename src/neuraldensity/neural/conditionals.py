@@ -18,6 +18,7 @@ from neuraldensity.mlp import Array, Network, exp, logistic
 
 PARTS = 8
 FAR = 1e30  # stands for an open side
+RATE, DECAY = 0.01, 0.03  # Adam's first step size, and its weight decay
 CHECKS = 40  # of the held-out rows, in one training run
 
 
@@ -77,9 +78,6 @@ def _run(
                     square[i] += 0.01 * (slope[i] ** 2 + 1e-6 - square[i])
                     w[i] += rate * (mean[i] / math.sqrt(square[i]) - DECAY * w[i])
                     slope[i] = 0.0
-
-
-DECAY = 0.03
 
 
 def _log_densities(
@@ -159,7 +157,7 @@ def _train(
     moments[2] = 1.0
     below = split.weights[split.taught].cumsum()
     judges = split.held_out[: max(300, patterns // CHECKS // 8)]
-    mean, best, best_score, waited = network.weights.copy(), network, -np.inf, 0
+    mean, best, best_score = network.weights.copy(), network, -np.inf
     count = patterns // CHECKS
     for check in range(CHECKS):
         marks = (np.arange(count) + rng.random(count)) / count * below[-1]
@@ -176,9 +174,6 @@ def _train(
         if score > best_score:
             best, best_score = candidate, score
     return best
-
-
-RATE = 0.01
 
 
 def fit_conditionals(

@@ -10,13 +10,15 @@ from scipy.special import expit, ndtri
 
 from neuraldensity.estimators.sample import Sample
 from neuraldensity.mlp import Array
-from neuraldensity.neural import bells, ramps
+from neuraldensity.neural import bells, misfit, ramps
 from neuraldensity.neural.cells import BULK, KNEE, Cells, Warp, count_cells
+from neuraldensity.tables import Table
 
 KEPT, BURN_IN = 96, 24  # networks from each chain
-RAMP_STEPS, BELL_STEPS = 100, 700  # from one network to the next
-MOST_UNITS = {"ramps": 1500, "bells": 900}  # keeps a model under 50 kB
+EFFORT = 400  # between networks, in rough microseconds. A formula turns it into steps, not a clock
+MOST_ROWS = 2650  # of units and cells together, 16 bytes each: a model stays under 50 kB
 FLOOR = 0.005  # of one observation, spread over all the cells, so that no gap is impossible
+NO_SPIKES = np.empty((0, 3))
 TAIL = 0.05  # of one observation lies beyond the point where each tail takes over
 
 
@@ -57,11 +59,15 @@ class Curve(NamedTuple):
     spikes: Array  # a row for each point mass: low, high, mass
     edges: Array  # of the cells, in u
     n_effective: float
+    misfit: Array = np.empty((2, 0))  # see `misfit.corrections`
 
     def _members(self, u: Array) -> Array:
         """Each network's density of u, a row each."""
         logs = np.minimum(_ramp_outputs(self.ramps, u), 100)
         return np.vstack([np.exp(logs), _bell_outputs(self.bells, u)]) * self.factors[:, None]
+
+    def _by_cell(self, values: Array, u: Array) -> Array:
+        return np.interp(u, (self.edges[1:] + self.edges[:-1]) / 2, values)
 
     def logpdf(self, x: Array) -> Array:
         u = self.warp.forward(x)
@@ -71,20 +77,24 @@ class Curve(NamedTuple):
         inside = np.flatnonzero((left <= u) & (u <= right))
         for rows in np.array_split(inside, len(inside) // 512 + 1):
             logs[rows] = np.log(self.shares @ self._members(u[rows]) + self.floor)
+        if self.misfit.size:
+            logs += np.log(self._by_cell(self.misfit[0], u))
         logs += self.warp.log_slope(u) + np.log1p(-self.spikes[:, 2].sum())
         for low, high, mass in self.spikes:
             logs[(low <= x) & (x <= high)] = np.log(mass / (high - low))
         return logs
 
-    def knots(self) -> Array:
-        """Points that show every feature, out to where each tail holds a mass of 1e-14."""
+    def table(self, support: Array) -> Table:
+        """Its knots show every feature, out to where each tail holds a mass of 1e-14."""
         (left, right), _, rates = self.tails.T
         body = _subdivided(self.edges, 2)
         reach = np.linspace(0, 1, 17)[:, None] * (30 / rates) * [-1, 1] + [left, right]
         u = np.r_[body[(left < body) & (body < right)], reach.ravel()]
         low, high, _ = self.spikes.T
         sides = np.r_[low, high, np.nextafter(low, -np.inf), np.nextafter(high, np.inf)]
-        return np.r_[self.warp.inverse(u), sides]
+        with np.errstate(over="ignore"):
+            knots = np.nan_to_num(np.r_[self.warp.inverse(u), sides]).clip(*support)
+        return Table(self.logpdf, knots, log_tolerance=2e-3)
 
     def band(self, x: Array, level: float) -> tuple[Array, Array]:
         """The ends of the band as multiples of the density, from the networks' disagreement."""
@@ -95,6 +105,8 @@ class Curve(NamedTuple):
         roots = np.sqrt(members / mean)
         roots[: len(self.ramps.starts) - 1] *= 1 + _ramp_outputs(self.ramps, grid, ramps.DRAW) / 2
         error = np.interp(self.warp.forward(x), grid, np.sqrt(self.shares @ (roots - 1) ** 2))
+        if self.misfit.size:
+            error = np.hypot(error, self._by_cell(self.misfit[1], self.warp.forward(x)) / 2)
         for low, high, mass in self.spikes:
             error[(low <= x) & (x <= high)] = np.sqrt((1 - mass) / (mass * self.n_effective)) / 2
         error *= ndtri((1 + level) / 2)
@@ -105,7 +117,7 @@ def _subdivided(edges: Array, parts: int) -> Array:
     return np.interp(np.arange(parts * (len(edges) - 1) + 1) / parts, np.arange(len(edges)), edges)
 
 
-def _thinned(sizes: list[int], most_units: int) -> NDArray[np.int64]:
+def _thinned(sizes: list[int], most_units: float) -> NDArray[np.int64]:
     """Evenly spaced networks, as many as fit."""
     kept = np.arange(len(sizes))
     while np.take(sizes, kept).sum() > most_units:
@@ -115,13 +127,15 @@ def _thinned(sizes: list[int], most_units: int) -> NDArray[np.int64]:
 
 def _sample_networks(cells: Cells, rng: np.random.Generator) -> tuple[Networks, Array, Networks]:
     first, second = rng.spawn(2)
-    chains = ramps.networks(cells, RAMP_STEPS, first), bells.networks(cells, BELL_STEPS, second)
+    ramp_chain = ramps.networks(cells, EFFORT, BURN_IN, first)
+    bell_chain = islice(bells.networks(cells, EFFORT, second), BURN_IN, None)
     with ThreadPoolExecutor(1) as pool:
-        later = pool.submit(list, islice(chains[1], BURN_IN, BURN_IN + KEPT))
-        ramp_networks, variances = zip(*islice(chains[0], BURN_IN, BURN_IN + KEPT), strict=True)
+        later = pool.submit(list, islice(bell_chain, KEPT))
+        ramp_networks, variances = zip(*islice(ramp_chain, KEPT), strict=True)
         bell_networks: list[Array] = later.result()
-    kept = _thinned([*map(len, ramp_networks)], MOST_UNITS["ramps"])
-    kept_bells = _thinned([*map(len, bell_networks)], MOST_UNITS["bells"])
+    room = MOST_ROWS - len(cells.edges)
+    kept = _thinned([*map(len, ramp_networks)], 0.6 * room)
+    kept_bells = _thinned([*map(len, bell_networks)], 0.4 * room)
     return (
         Networks.of([ramp_networks[i] for i in kept]),
         np.array(variances)[kept],
@@ -139,16 +153,14 @@ def _tail(edges: Array, masses: Array, heights: Array, n: float) -> Array:
     return np.array([edges[start], np.log(heights[start]), max(rate, slowest)])
 
 
-def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
-    warp, cells, spikes = count_cells(sample)
+def _blend(warp: Warp, cells: Cells, rng: np.random.Generator) -> Curve:
     ramp_networks, variances, bell_networks = _sample_networks(cells, rng)
     n, split = cells.counts.sum(), len(variances)
     ones = np.ones(split + len(bell_networks.starts) - 1)
     floor = FLOOR / (n + 1) / (cells.edges[-1] - cells.edges[0])
     curve = Curve(
-        warp, ramp_networks, bell_networks, ones, ones, floor, np.empty(0), spikes, cells.edges,
-        sample.n_effective,
-    )  # fmt: skip
+        warp, ramp_networks, bell_networks, ones, ones, floor, np.empty(0), NO_SPIKES, cells.edges, n
+    )
 
     members = curve._members(_subdivided(cells.edges, 2))
     at_edges, middles = members[:, ::2], members[:, 1::2]
@@ -168,3 +180,13 @@ def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     masses = shares * factors @ masses + floor * np.diff(cells.edges)
     tails = [_tail(cells.edges[::way], masses[::way], heights[::way], n + 1) for way in (-1, 1)]
     return curve._replace(shares=shares, factors=factors, tails=np.array(tails))
+
+
+def fit_curve(sample: Sample, rng: np.random.Generator) -> tuple[Curve, Table]:
+    warp, cells, spikes = count_cells(sample)
+    curve = _blend(warp, cells, rng)
+    table = curve.table(sample.support[0])
+    masses = np.diff(table.cdf(warp.inverse(cells.edges))) * cells.exposure / np.diff(cells.edges)
+    corrections = misfit.corrections(cells.counts, masses * table.mass)
+    curve = curve._replace(spikes=spikes, n_effective=sample.n_effective, misfit=corrections)
+    return curve, curve.table(sample.support[0]) if len(spikes) or corrections.size else table

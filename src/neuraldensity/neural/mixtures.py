@@ -84,16 +84,9 @@ def _maximise(sums: Array, d: int) -> Bells:
     common = scatter.sum(axis=0) / max(counts.sum() - len(sums), 1)
     common += np.diag(common.diagonal()) * min(d / counts.sum(), 1) ** 3
     # A unit with few points is less sure of its mean and shape, and so predicts more widely.
-    covariances = (
-        (scatter + PRIOR * d * common)
-        / (counts + PRIOR * d)
-        * (1 + WIDEN * d / (counts + PRIOR * d))
-    )
+    covariances = (scatter + d * common) / (counts + d) * (1 + d / (counts + d))
     roots = np.linalg.cholesky(covariances + THINNEST * np.eye(d))
     return Bells(counts.ravel() / counts.sum(), means[:, 0], roots)
-
-
-PRIOR, WIDEN = 1.0, 1.0
 
 
 def fit_bells(z: Array, counts: Array, size: int, box: Array, rng: np.random.Generator) -> Bells:

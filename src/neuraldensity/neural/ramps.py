@@ -7,18 +7,21 @@ constraint with nothing to tune, for the best f integrates to one (Silverman 198
 removes or moves one hidden unit a step. The output weights are integrated out by Laplace's method.
 
 At an end of the support a unit may be ln |u - end| instead, which makes f a power of the distance.
-Such a unit is marked by a negative width.
+Such a unit is flat within its width of the end, and that width is stored with a minus sign.
 """
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from neuraldensity.compilation import compiled, inlined, loop
 from neuraldensity.mlp import Array, exp, log, ramp
-from neuraldensity.neural.cells import Cells
+from neuraldensity.neural.cells import Cells, cell_width
 
 DIRECT = 3  # the rows for 1, u and u^2 come before the hidden units
 MOST_ROWS = 64
@@ -47,6 +50,7 @@ class Fit(NamedTuple):
 class Chain(NamedTuple):
     units: Array
     outputs: Array  # of each unit at each cell
+    spans: NDArray[np.uintp]  # the cells from which, and up to which, each output is not zero
     factor: Array  # this and the rest are scratch space
     previous: Array
     weighted: Array
@@ -60,7 +64,7 @@ def _unit_output(row: int, centre: float, width: float, u: Array, out: Array) ->
     elif width < 0:
         gain = 1 / (abs(centre) + 0.5)
         for i in range(len(u)):
-            out[i] = log((abs(u[i] - centre) - width) * gain)
+            out[i] = log(max(abs(u[i] - centre), -width) * gain)
     else:
         gain = math.copysign(1 / width, centre)  # each ramp rises away from the middle
         for i in range(len(u)):
@@ -81,13 +85,14 @@ def outputs(units: Array, starts: Array, column: int, u: Array, sums: Array, out
 def _enter_row(chain: Chain, about: Fit, fit: Fit, j: int, rows: int) -> None:
     """Row j of the quadratic model about the fitted counts of `about`."""
     x, weighted, total = chain.outputs, chain.weighted, 0.0
-    for i in range(len(weighted)):
+    first, last = chain.spans[j, 0], chain.spans[j, 1]
+    for i in range(first, last):
         weighted[i] = x[j, i] * about.expected[i]
         total += x[j, i] * about.response[i]
     fit.target[j] = total
     for k in range(rows):
         total = 0.0
-        for i in range(len(weighted)):
+        for i in range(max(first, chain.spans[k, 0]), min(last, chain.spans[k, 1])):
             total += weighted[i] * x[k, i]
         fit.curvature[j, k] = fit.curvature[k, j] = total
 
@@ -128,8 +133,9 @@ def _criterion(cells: Cells, chain: Chain, fit: Fit, rows: int) -> float:
         logs[i] = 0.0
     for k in range(rows):
         total -= (fit.weights[k] / chain.units[k, SPREAD]) ** 2 / 2
-        for i in range(len(logs)):
-            logs[i] += fit.weights[k] * chain.outputs[k, i]
+        weight = fit.weights[k]
+        for i in range(chain.spans[k, 0], chain.spans[k, 1]):
+            logs[i] += weight * chain.outputs[k, i]
     for i in range(len(logs)):
         expected = cells.exposure[i] * exp(logs[i])
         total += cells.counts[i] * logs[i] - expected
@@ -172,11 +178,7 @@ def _log_prior(cells: Cells, unit: Array, is_hidden: bool) -> tuple[float, float
     spread = -(((math.log(unit[SPREAD]) - LOG_SPREAD) / LOG_SPREAD_SD) ** 2) / 2
     if not is_hidden or unit[WIDTH] < 0:
         return spread, 0.0
-    i, last = 0, len(cells.middles)
-    while last - i > 1:
-        middle = (i + last) >> 1
-        i, last = (middle, last) if unit[CENTRE] >= cells.edges[middle] else (i, middle)
-    cell = cells.edges[i + 1] - cells.edges[i]
+    cell = cell_width(cells, unit[CENTRE])
     narrowest, widest = _width_range(cell)
     if not (cells.edges[0] < unit[CENTRE] < cells.edges[-1] and narrowest <= unit[WIDTH] <= widest):
         return -np.inf, -np.inf
@@ -195,6 +197,21 @@ def _swap(chain: Chain, j: int, k: int) -> None:
     for table in (chain.units, chain.outputs):
         for i in range(table.shape[1]):
             table[j, i], table[k, i] = table[k, i], table[j, i]
+    for i in range(2):
+        chain.spans[j, i], chain.spans[k, i] = chain.spans[k, i], chain.spans[j, i]
+
+
+@inlined
+def _activate(cells: Cells, chain: Chain, row: int, place: int) -> None:
+    """Fill in the outputs of the unit at `place`, which is meant for `row`."""
+    centre, width = chain.units[place, CENTRE], chain.units[place, WIDTH]
+    out, silent = chain.outputs[place], 0
+    _unit_output(row, centre, width, cells.middles, out)
+    if row >= DIRECT and width > 0:
+        for i in range(len(out)):
+            silent += out[i] == 0
+    first = silent if centre >= 0 else 0
+    chain.spans[place, 0], chain.spans[place, 1] = first, first + len(out) - silent
 
 
 @loop
@@ -232,7 +249,7 @@ def _propose(cells: Cells, units: Array, rows: int, dice: Array) -> tuple[int, i
         if side >= 0:
             end, inner = (0, 1) if left and side < 1 else (-1, -2)
             new[CENTRE] = cells.edges[end]
-            new[WIDTH] = -abs(cells.edges[end] - cells.edges[inner]) / 10
+            new[WIDTH] = -abs(cells.edges[end] - cells.edges[inner]) / 2
         odds += _log_prior(cells, new, j >= DIRECT)[1] + math.log(UNIT_ODDS / 2)
     if removes:
         odds -= _log_prior(cells, units[j], j >= DIRECT)[1] + math.log(UNIT_ODDS / 2)
@@ -252,8 +269,7 @@ def _advance(
             continue
         spare = count if count < rows else rows
         if count >= rows:
-            unit = chain.units[spare]
-            _unit_output(j, unit[CENTRE], unit[WIDTH], cells.middles, chain.outputs[spare])
+            _activate(cells, chain, j, spare)
         _swap(chain, j, spare)
         for a in range(rows):
             trial.target[a] = fit.target[a]
@@ -270,24 +286,30 @@ def _advance(
     return rows, swapped
 
 
-def networks(cells: Cells, steps: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    """The chain's network after every `steps` steps, and the variance of its ln f in each cell."""
+def networks(
+    cells: Cells, effort: float, burn_in: int, rng: np.random.Generator
+) -> Iterator[tuple[Array, Array]]:
+    """The chain's network after each spell of `effort`, and the variance of its ln f by cell."""
     size, count = MOST_ROWS + 1, len(cells.middles)
     fit, trial = (
         Fit(*map(np.zeros, (size, (size, size), size, count, count, 2))) for _ in range(2)
     )
-    chain = Chain(*map(np.zeros, ((size, 3), (size, count), (size, size), size, count)))
+    units, x, *scratch = map(np.zeros, ((size, 3), (size, count), (size, size), size, count))
+    chain = Chain(units, x, np.full((size, 2), (0, count), np.uintp), *scratch)
     rows = DIRECT
     chain.units[:rows, SPREAD] = 100, np.exp(LOG_SPREAD), np.exp(LOG_SPREAD)
     chain.outputs[:rows] = cells.middles ** np.arange(rows)[:, None]
     if not _reaches(cells, chain, fit, rows, -np.inf):
         raise FloatingPointError("The fit diverged: no Gaussian could be fitted as a start.")
-    while True:
+    for spell in itertools.count():
+        steps = int(effort / (1.5 + rows * (count / 2500 + rows / 170)))
         dice = np.hstack([rng.random((steps, 6)), rng.standard_normal((steps, 2))])
         rows, swapped = _advance(cells, chain, fit, trial, rows, dice)
         fit, trial = (trial, fit) if swapped else (fit, trial)
+        if spell < burn_in:
+            continue
         precision = fit.curvature[:rows, :rows] + np.diag(chain.units[:rows, SPREAD] ** -2)
-        root = np.linalg.inv(np.linalg.cholesky(precision))
+        root = lapack.dtrtri(np.linalg.cholesky(precision), lower=True)[0]
         draw = rng.standard_normal(size)[:rows] @ root
         variance = np.square(root @ chain.outputs[:rows]).sum(axis=0)
         yield np.column_stack([chain.units[:rows, :2], fit.weights[:rows], draw]), variance
