@@ -141,7 +141,8 @@ def _refine(
         # The relative bound keeps far quantiles right, where the absolute one says nothing.
         split = error > np.minimum(2e-7, 1e-2 * mass) + 1e-14
         with np.errstate(invalid="ignore"):
-            split |= np.abs((left + right) / 2 - found) > log_tolerance
+            depth = np.maximum(-(found + np.log(width)) / 25, 1)  # where no mass is, be lenient
+            split |= np.abs((left + right) / 2 - found) > log_tolerance * depth
         x, logs = np.insert(x, rough + 1, middles), np.insert(logs, rough + 1, found)
         halves = (rough + np.arange(len(rough)))[split]
         rough = np.column_stack([halves, halves + 1]).ravel()

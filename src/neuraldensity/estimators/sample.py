@@ -103,7 +103,7 @@ def distinct_values(x: Array) -> tuple[Array, Any, Any]:
     if len(values) > 2:
         gaps = np.diff(values)
         usual = np.quantile(gaps, 0.8, method="lower")
-        is_new = np.r_[True, gaps > np.minimum(1e-4 * usual, 1e-6 * np.abs(values[1:]))]
+        is_new = np.r_[True, gaps > np.minimum(1e-4 * usual, 1e-10 * np.abs(values[1:]))]
         values, which = values[is_new], (is_new.cumsum() - 1)[which]
     return values, which, np.bincount(which)
 
@@ -132,7 +132,8 @@ def _has_copies(x: Array, step: float, atoms: Array) -> bool:
     values, _, counts = distinct_values(x[~np.isin(x, atoms)])
     if not 20 <= len(values) < 0.8 * counts.sum() or on_a_grid(values, np.diff(values).min()):
         return False
-    return bool(np.median(np.abs(np.diff(np.log(np.diff(values))))) > 0.6)  # 1.1 for random gaps
+    irregular = np.median(np.abs(np.diff(np.log(np.diff(values))))) > 0.6  # 1.1 for random gaps
+    return bool(irregular and _kish(counts / counts.sum()) > len(values) / 4)
 
 
 def _is_atom(values: Array, counts: Array, step: float) -> Array:
@@ -152,9 +153,10 @@ def _describe(x: Array, weights: Array, spread: float) -> tuple[float, float, fl
     step = rounding_step(values, counts)
     is_atom = _is_atom(values, counts, step)
     rest, mass = values[~is_atom], np.bincount(which, weights)[~is_atom]
-    lower, centre, upper = np.interp(
-        [0.25, 0.5, 0.75], (mass.cumsum() - mass / 2) / mass.sum(), rest
-    )
+    levels, below = np.array([0.25, 0.5, 0.75]) * mass.sum(), mass.cumsum()
+    quartiles, nearest = np.interp(levels, below - mass / 2, rest), rest[below.searchsorted(levels)]
+    # A heavy value is spread over its rounding step, and not as far as a distant neighbour.
+    lower, centre, upper = quartiles.clip(nearest - step, nearest + step) if step else quartiles
     return centre, (upper - lower) / 1.349 or spread, step, values[is_atom]
 
 

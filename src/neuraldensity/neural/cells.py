@@ -151,11 +151,12 @@ def _warp(x: Array, below: Array, step: float) -> Warp:
     return Warp(centre, max(scale, step / 2) or x[-1] - x[0])
 
 
-def _within_reach(u: Array) -> tuple[int, int]:
-    """The rows that cells cover: all but wild values, such as 1e20 for "missing"."""
-    wild = (np.diff(u) > 4 * KNEE) & (np.maximum(-u[:-1], u[1:]) > FARTHEST)
-    cuts = np.flatnonzero(wild) + 1
-    return cuts[u[cuts - 1] < -FARTHEST].max(initial=0), cuts[u[cuts] > FARTHEST].min(initial=len(u))
+def _within_reach(u: Array, below: Array) -> tuple[int, int]:
+    """The rows that cells cover: all but a few wild values, such as 1e20 for "missing"."""
+    cuts, few = np.flatnonzero(np.diff(u) > 4 * KNEE) + 1, max(0.02, min(1.5 / len(u), 0.2))
+    left = cuts[(u[cuts - 1] < -FARTHEST) & (below[cuts] < few)]
+    right = cuts[(u[cuts] > FARTHEST) & (below[cuts] > 1 - few)]
+    return left.max(initial=0), right.min(initial=len(u))
 
 
 def _edges(sample: Sample, warp: Warp, x: Array, below: Array) -> Array:
@@ -190,7 +191,7 @@ def _edges(sample: Sample, warp: Warp, x: Array, below: Array) -> Array:
 def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
     """The warp, the cells, and a row (low, high, mass) for each point mass or wild group."""
     x, below = _pilot(sample)
-    first, last = _within_reach(_warp(x, below, sample.step[0]).forward(x))
+    first, last = _within_reach(_warp(x, below, sample.step[0]).forward(x), below)
     below = (below[first : last + 1] - below[first]) / (below[last] - below[first])
     warp = _warp(x[first:last], below, sample.step[0])
     edges = _edges(sample, warp, x[first:last], below)
