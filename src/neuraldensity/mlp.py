@@ -60,7 +60,8 @@ class Network(NamedTuple):
 
     def layers(self) -> list[Array]:
         """Writable views of the weights, one (inputs + 1, units) matrix a layer, biases last."""
-        views, start = [], 0
+        views: list[Array] = []
+        start = 0
         for inputs, units in zip(self.sizes[:-1], self.sizes[1:], strict=True):
             block = self.weights[start : start + (inputs + 1) * units]
             # Stored so that inner loops run over hidden units, of which there are most.
@@ -244,7 +245,7 @@ def _backward_rows(network: Network, values: Array, errors: Array, into: Array) 
 
 
 def _last_values(network: Network, points: Array, count: int) -> Array:
-    points = np.require(points, np.float64, "CW")  # one layout, so one compilation
+    points = np.require(points, np.float64, ["C", "W"])  # one layout, so one compilation
     if points.ndim != 2 or points.shape[1] != network.sizes[0]:
         raise ValueError(f"Expected points of shape (n, {network.sizes[0]}), not {points.shape}.")
     kept = np.empty((len(points), count))
@@ -265,7 +266,7 @@ def activities(network: Network, points: Array) -> Array:
 def gradient(network: Network, values: Array, errors: Array) -> Array:
     """The sum of error . d(outputs)/d(weights) over the patterns whose `activities` are given."""
     total = np.zeros((1, len(network.weights)))
-    errors = np.require(errors, np.float64, "CW").reshape(len(values), network.sizes[-1])
+    errors = np.require(errors, np.float64, ["C", "W"]).reshape(len(values), network.sizes[-1])
     _backward_rows(network, values, errors, total)
     return total[0]
 

@@ -24,13 +24,13 @@ def plot_density(model: Any, ax: Axes | None) -> Any:
         )
     if ax is None:
         ax = plt.subplots(figsize=(1.7 * count,) * 2)[1] if count > 2 else plt.gca()
-    draws = model.sample(50_000, random_state=0) if hasattr(model, "sample") else None
+    draws: Any = model.sample(50_000, random_state=0) if hasattr(model, "sample") else None
     limits = _limits(model, draws)
     if count == 1:
         _curve(model, ax, limits[0])
         ax.set(xlabel=labels[0] if hasattr(model, "feature_names_in_") else "x", ylabel="density")
     elif count == 2:
-        x, y = (np.linspace(*pair, 150) for pair in limits)
+        x, y = (np.linspace(low, high, 150) for low, high in limits)
         _contours(ax, x, y, model.pdf(np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)))
         ax.set(xlabel=labels[0], ylabel=labels[1])
     else:
@@ -76,7 +76,7 @@ def _pair_grid(ax: Axes, draws: Array, limits: Array, labels: list[str]) -> Any:
     for row, column in zip(*np.tril_indices(count), strict=True):
         corner = (column / count, 1 - (row + 1) / count)
         panel = grid[row, column] = ax.inset_axes((*corner, 0.92 / count, 0.92 / count))
-        x, y = (np.linspace(*limits[j], 61) for j in (column, row))
+        x, y = (np.linspace(low, high, 61) for low, high in limits[[column, row]])
         if row == column:
             panel.hist(draws[:, row], x, density=True)
             panel.set_yticks([])

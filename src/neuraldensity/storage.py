@@ -7,7 +7,7 @@ import uuid
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -100,7 +100,7 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     if isinstance(value, tuple):
         return {"class": kind.__name__, "parameters": each(value._asdict()), "fitted": {}}  # type: ignore[attr-defined]
     fitted = {name: item for name, item in vars(value).items() if name.endswith("_")}
-    parameters = value.get_params(deep=False)
+    parameters = cast(Any, value).get_params(deep=False)
     return {"class": kind.__name__, "parameters": each(parameters), "fitted": each(fitted)}
 
 

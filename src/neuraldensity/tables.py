@@ -108,7 +108,7 @@ class Table:
 
     def _at(self, kind: int, queries: Array) -> Array:
         out = np.empty(len(queries))
-        _look_up(*self._parts[kind], kind, np.require(queries, np.float64, "CW"), out)
+        _look_up(*self._parts[kind], kind, np.require(queries, np.float64, ["C", "W"]), out)
         return out
 
     def logpdf(self, x: Array) -> Array:

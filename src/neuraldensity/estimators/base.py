@@ -50,7 +50,7 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
         raise NotImplementedError
 
     def _knots(self) -> Array:
-        """For one variable: points that span all the mass, and are close enough to see each peak."""
+        """For one variable: points that span the mass, close enough to see each peak."""
         raise NotImplementedError
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
@@ -162,7 +162,7 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
         return self._sample(n_samples, rng) if n_samples else np.empty((0, self.n_features_in_))
 
     def plot(self, ax: "Axes | None" = None) -> Any:
-        """Draw a curve for one variable, contours for two and a pair grid beyond; return the axes."""
+        """Draw a curve for one variable, contours for two, a pair grid beyond; return the axes."""
         from neuraldensity.plotting import plot_density  # matplotlib is optional
 
         check_is_fitted(self)

@@ -178,7 +178,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         if sample_weight is not None:
             if np.shape(sample_weight) == rows.shape and not inputs.as_numbers(sample_weight).any():
                 return self
-            weights = np.require(inputs.check_weights(sample_weight, len(rows)), None, "CW")
+            weights = np.require(inputs.check_weights(sample_weight, len(rows)), None, ["C", "W"])
             rows = np.flatnonzero(weights)
         data = (points, labels, codes, weights)
         while len(rows) and self.standardize and self.n_samples_seen_ < WARM_UP:
@@ -259,7 +259,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
 
     def _check_classes(self, classes: ArrayLike) -> None:
         if set(np.ravel(classes).tolist()) != set(self.classes_.tolist()):
-            raise ValueError(f"classes={classes} differs from the first call's {self.classes_}.")
+            raise ValueError(f"classes={classes!r} differs from the first call's {self.classes_}.")
 
     def _encode(self, y: Any, n_rows: int) -> tuple[Indices, Array]:
         """For each sample, the number of its row in a table of codes; and that table."""
@@ -403,10 +403,13 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
                     self.weight_decay_ = float(np.clip(changed, *decay_range))
 
     def _learn(self, rule: Rule, data: tuple, rows: Indices, bar: tqdm | None = None) -> None:
+        points, labels, codes, weights = data
         chunk = 1 + 50_000_000 // (200 + len(self.network_.weights))  # short, for Ctrl-C
         for start in range(0, len(rows), chunk):
             part = rows[start : start + chunk]
-            if not boltzmann.learn(self.network_, rule, self._state_, *data, part):
+            if not boltzmann.learn(
+                self.network_, rule, self._state_, points, labels, codes, weights, part
+            ):
                 self._forget()
                 raise ArithmeticError(
                     "Learning diverged, so there is no model. "

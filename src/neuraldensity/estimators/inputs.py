@@ -35,7 +35,7 @@ def generator(random_state: RandomState) -> np.random.Generator:
 
 def _missing_as_nan(data: Any) -> Any:
     if np.ma.isMaskedArray(data):
-        return data.astype(np.float64).filled(np.nan)
+        return np.ma.filled(data.astype(np.float64), np.nan)
     if not hasattr(data, "ndim"):
         data = np.asarray(data)
     dtypes = data.dtypes if hasattr(data, "columns") else [getattr(data, "dtype", None)]
@@ -87,7 +87,7 @@ def finite_range(points: Array, names: Sequence[str]) -> tuple[Array, Array]:
     low, high = points.min(axis=0), points.max(axis=0)
     faults = [
         f"{np.count_nonzero(~np.isfinite(points[:, j]))} in {names[j]}"
-        for j in np.flatnonzero(~(np.isfinite(low) & np.isfinite(high)))
+        for j in np.flatnonzero(~(np.isfinite(low) & np.isfinite(high))).tolist()
     ]
     if faults:
         raise ValueError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuraldensity.estimators import inputs
 from neuraldensity.mlp import Array
@@ -43,7 +44,7 @@ class Sample:
         widths = np.maximum(self.spike, 1e-12 * np.abs(atoms))
         return np.clip(atoms + widths * [-0.5, 0.5], *self.support[0])
 
-    def in_spikes(self) -> Any:
+    def in_spikes(self) -> NDArray[np.bool]:
         """For one variable: whether each row lies within each point mass, shape (n, masses)."""
         low, high = self.spike_ends.T
         return (low <= self.points) & (self.points <= high)
@@ -136,7 +137,7 @@ def _has_copies(x: Array, step: float, atoms: Array) -> bool:
     return bool(irregular and _kish(counts / counts.sum()) > len(values) / 4)
 
 
-def _is_atom(values: Array, counts: Array, step: float) -> Array:
+def _is_atom(values: Array, counts: Array, step: float) -> NDArray[np.bool]:
     """Whether each value repeats far more often than those around it can explain."""
     found = np.zeros(len(values), dtype=bool)
     for i in np.flatnonzero(counts >= max(8, counts.sum() / 200)):

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuraldensity.compilation import compiled, inlined, loop
 from neuraldensity.mlp import Array, exp, log
@@ -56,7 +57,7 @@ def _unit_output(unit: Array, u: Array, out: Array) -> None:
 
 
 @compiled
-def outputs(units: Array, starts: Array, u: Array, sums: Array, out: Array) -> None:
+def outputs(units: Array, starts: NDArray[np.int64], u: Array, sums: Array, out: Array) -> None:
     """Add to row m of `sums` the output of network m."""
     for m in range(len(starts) - 1):
         for j in range(starts[m], starts[m + 1]):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuraldensity.compilation import compiled, loop
 from neuraldensity.estimators.sample import Sample, distinct_values
@@ -116,7 +117,7 @@ def _first_edges(u: Array, below: Array, n: float) -> Array:
     ]
 
 
-def _too_coarse(edges: Array, u: Array, below: Array, n: float) -> Array:
+def _too_coarse(edges: Array, u: Array, below: Array, n: float) -> NDArray[np.bool]:
     """Whether each cell's data is plainly uneven, or the cell is far wider than a neighbour."""
     widths, starts = np.diff(edges), np.r_[0, np.searchsorted(u, edges[1:-1]), len(u)]
     share = np.diff(below[starts])
@@ -133,7 +134,9 @@ def _pilot(sample: Sample) -> tuple[Array, Array]:
     pilot = sample.thinned(PILOT_ROWS)
     spread = ~pilot.in_spikes().any(axis=1)
     x, weights = pilot.points[spread, 0], pilot.weights[spread]
-    x, weights = (x[order := x.argsort()], weights[order]) if pilot.weighted else (np.sort(x), weights)
+    x, weights = (
+        (x[order := x.argsort()], weights[order]) if pilot.weighted else (np.sort(x), weights)
+    )
     ends = replace(sample, points=np.array([sample.low, sample.high]))
     x[[0, -1]] = np.where(ends.in_spikes().any(axis=1), x[[0, -1]], ends.points[:, 0])
     return x, np.r_[0, weights.cumsum()] / weights.sum()
@@ -176,7 +179,9 @@ def _edges(sample: Sample, warp: Warp, x: Array, below: Array) -> Array:
 
     first = _first_edges(u, below, n)
     if step and not len(sample.atoms[0]):
-        first = np.append(first, warp.forward(x[[0, -1], None] + step * np.r_[-1.2, -0.2, 0.2, 1.2]))
+        first = np.append(
+            first, warp.forward(x[[0, -1], None] + step * np.r_[-1.2, -0.2, 0.2, 1.2])
+        )
     edges = allowed(first)
     while room := MOST_CELLS - len(edges):
         warped = warp.forward(edges)
@@ -202,13 +207,17 @@ def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
             boxes.append(group[[0, -1]] + np.abs(group[[0, -1]] - warp.centre) * [-0.05, 0.05])
     low, high = np.reshape(boxes, (-1, 2)).clip(*sample.support[0]).T
     cuts = np.unique(np.r_[edges, low, np.nextafter(high, np.inf)])
-    shares, boxed = _shares(sample, cuts), (low[:, None] <= cuts[:-1]) & (cuts[:-1] <= high[:, None])
+    shares, boxed = (
+        _shares(sample, cuts),
+        (low[:, None] <= cuts[:-1]) & (cuts[:-1] <= high[:, None]),
+    )
     spikes = np.column_stack([low, high, (boxed / np.maximum(boxed.sum(axis=0), 1)) @ shares])
     shares[boxed.any(axis=0)] = 0
-    shares = np.bincount(np.searchsorted(edges[1:-1], cuts[:-1], side="right"), shares)
+    homes = np.searchsorted(edges[1:-1], cuts[:-1], side="right")
+    counts = np.bincount(homes, shares) * sample.n_effective
 
     hidden = np.diff(np.clip(edges, spikes[:, :1], spikes[:, 1:2])).sum(axis=0) / np.diff(edges)
     left, right = map(bool, edges[[0, -1]] == sample.support[0])
-    edges, counts = warp.forward(edges), shares * sample.n_effective
+    edges = warp.forward(edges)
     exposure = np.diff(edges) * np.maximum(1 - hidden, 1e-6) * counts.sum()
     return warp, Cells(edges, (edges[1:] + edges[:-1]) / 2, exposure, counts, (left, right)), spikes

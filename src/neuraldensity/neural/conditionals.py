@@ -5,7 +5,6 @@ logistic densities for the next. They are cut off at the support, so the mass is
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy.special import expit
 from neuraldensity import mlp
 from neuraldensity.compilation import compiled, inlined
 from neuraldensity.mlp import Array, Network, exp, logistic
+from neuraldensity.neural.workers import Workers
 
 PARTS = 8
 FAR = 1e30  # stands for an open side
@@ -142,7 +142,13 @@ class Split(NamedTuple):
 
 
 def _train(
-    inputs: Array, targets: Array, j: int, split: Split, patterns: int, rng: np.random.Generator
+    inputs: Array,
+    targets: Array,
+    j: int,
+    split: Split,
+    patterns: int,
+    rng: np.random.Generator,
+    workers: Workers,
 ) -> Network:
     """The running mean of the weights, at the check where the held-out rows liked it best."""
     hidden, batch = (32, 32) if patterns < 10**6 else (48, 128)
@@ -164,6 +170,7 @@ def _train(
         rows = rng.permutation(split.taught[np.searchsorted(below[:-1], marks)])
         rate = RATE * np.cos(check / CHECKS * np.pi / 2) ** 2
         _run(network, inputs, targets, rows, np.empty(count), moments, rate, batch)
+        workers.report(1)
         mean = mean + max(0.4, 1 / (check + 1)) * (network.weights - mean)
         candidate = network._replace(weights=mean)
         score = split.weights[judges] @ np.maximum(
@@ -172,14 +179,19 @@ def _train(
         if not np.isfinite(score):
             raise FloatingPointError("The fit diverged: a network's likelihood is not finite.")
         if score > best_score:
-            best, best_score = candidate, score
+            best, best_score = candidate, float(score)
     return best
 
 
 def fit_conditionals(
-    split: Split, box: Array, spiked: Array, patterns: int, rng: np.random.Generator, each: Callable
+    split: Split,
+    box: Array,
+    spiked: NDArray[np.bool],
+    patterns: int,
+    rng: np.random.Generator,
+    workers: Workers,
 ) -> Conditionals:
-    """Train on `patterns` patterns a variable, in a random order of the variables, through `each`."""
+    """Train on `patterns` patterns a variable, in a random order of the variables."""
     d, order = len(box), rng.permutation(len(box))
     z, some = split.z[:, order], split.taught[:20_000]
     products = z[some].T * split.weights[some] @ z[some] / split.weights[some].sum()
@@ -192,6 +204,6 @@ def fit_conditionals(
     inputs = model._inputs(z)
 
     def train(j: int, rng: np.random.Generator) -> Network:
-        return _train(inputs, model._targets(z, j, box), j, split, patterns, rng)
+        return _train(inputs, model._targets(z, j, box), j, split, patterns, rng, workers)
 
-    return model._replace(networks=list(each(train, range(d), rng.spawn(d))))
+    return model._replace(networks=list(workers.map(train, range(d), rng.spawn(d))))

@@ -15,7 +15,7 @@ from neuraldensity.neural.cells import BULK, KNEE, Cells, Warp, count_cells
 from neuraldensity.tables import Table
 
 KEPT, BURN_IN = 96, 24  # networks from each chain
-EFFORT = 400  # between networks, in rough microseconds. A formula turns it into steps, not a clock
+EFFORT = 400  # between networks, in rough microseconds. A formula sets the steps, and no clock
 MOST_ROWS = 2650  # of units and cells together, 16 bytes each: a model stays under 50 kB
 FLOOR = 0.005  # of one observation, spread over all the cells, so that no gap is impossible
 NO_SPIKES = np.empty((0, 3))
@@ -159,7 +159,16 @@ def _blend(warp: Warp, cells: Cells, rng: np.random.Generator) -> Curve:
     ones = np.ones(split + len(bell_networks.starts) - 1)
     floor = FLOOR / (n + 1) / (cells.edges[-1] - cells.edges[0])
     curve = Curve(
-        warp, ramp_networks, bell_networks, ones, ones, floor, np.empty(0), NO_SPIKES, cells.edges, n
+        warp,
+        ramp_networks,
+        bell_networks,
+        ones,
+        ones,
+        floor,
+        np.empty(0),
+        NO_SPIKES,
+        cells.edges,
+        n,
     )
 
     members = curve._members(_subdivided(cells.edges, 2))

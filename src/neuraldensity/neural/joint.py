@@ -1,23 +1,21 @@
 """The density of several variables: two kinds of network, blended by held-out likelihood."""
 
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 from scipy import stats
 from scipy.special import softmax
-from tqdm.auto import tqdm
 
 from neuraldensity.estimators.sample import SUMMARY_ROWS, Sample
 from neuraldensity.frame import Frame
 from neuraldensity.mlp import Array
-from neuraldensity.neural.conditionals import Conditionals, Split, fit_conditionals
+from neuraldensity.neural.conditionals import CHECKS, Conditionals, Split, fit_conditionals
 from neuraldensity.neural.mixtures import Bells, fit_bells
+from neuraldensity.neural.workers import Workers
 
 MOST_ROWS, MIXTURE_ROWS = 1_000_000, 50_000
 SIZES = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60)  # of the mixtures, tried until they get worse
-CHUNK = 20_000
+CHUNK = 5000  # rows, for one thread at a time
 BACKGROUND = stats.t(4)
 
 
@@ -54,21 +52,27 @@ class Joint(NamedTuple):
 
         if len(x) <= CHUNK:
             return part(x)
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            return np.concatenate(list(pool.map(part, np.array_split(x, len(x) // CHUNK + 1))))
+        with Workers() as workers:
+            return np.concatenate(list(workers.map(part, np.array_split(x, len(x) // CHUNK + 1))))
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
-        def part(count: int) -> Array:
+        lowest, highest = self._background_range()
+        members: list[Bells | Conditionals] = [self.bells, *self.chains]
+
+        def part(count: int, rng: np.random.Generator) -> Array:
             strays, *counts = rng.multinomial(count, self.shares)
-            levels = rng.uniform(*self._background_range(), (strays, len(self.scale)))
-            members = zip([self.bells, *self.chains], counts, strict=True)
-            z = np.vstack([member.sample(count, self.box, rng) for member, count in members])
+            levels = rng.uniform(lowest, highest, (strays, len(self.scale)))
+            z = np.vstack(
+                [member.sample(count, self.box, rng) for member, count in zip(members, counts)]
+            )
             x = np.vstack(
                 [self.centre + self.scale * BACKGROUND.ppf(levels), self.frame.inverse(z)]
             )
             return rng.permutation(x.clip(*self.support.T))
 
-        return np.vstack([part(min(CHUNK, count - done)) for done in range(0, count, CHUNK)])
+        sizes = [min(CHUNK, count - done) for done in range(0, count, CHUNK)]
+        with Workers() as workers:
+            return np.vstack(list(workers.map(part, sizes, rng.spawn(len(sizes)))))
 
 
 def _stack(logs: Array, counts: Array) -> Array:
@@ -80,72 +84,69 @@ def _stack(logs: Array, counts: Array) -> Array:
 
 
 def _mixture_ladder(
-    splits: list[Split], box: Array, n: float, rng: np.random.Generator, each: Any
+    splits: list[Split], box: Array, n: float, rng: np.random.Generator, workers: Workers
 ) -> list[tuple[Bells, Array]]:
     """For ever more units: the mean of the mixtures of all splits, and their held-out ln p."""
-    restarts = int(np.clip(3000 // len(splits[0].taught), 1, 4))
+    taught = len(splits[0].taught)
+    restarts = int(np.clip(6000 // (taught * len(box)), 1, 4))
     counts = n * np.concatenate([split.weights[split.held_out] for split in splits])
 
     def fit(split: Split, size: int, rng: np.random.Generator) -> Bells:
         rows = split.taught[:MIXTURE_ROWS]
-        tries = restarts if size > 1 else 1
-        fits = [
-            fit_bells(split.z[rows], n * split.weights[rows], size, box, rng) for _ in range(tries)
-        ]
-        return Bells.blend(fits, np.full(tries, 1 / tries))
+        data, tries = (split.z[rows], n * split.weights[rows]), restarts if size > 1 else 1
+        return Bells.mean([fit_bells(*data, size, box, rng, workers) for _ in range(tries)])
 
-    ladder, scores = [], []
+    ladder = []
+    scores: list[float] = []
+    workers.start_stage("mixtures", len(SIZES))
     for size in SIZES:
-        if (
-            size > max(1, len(splits[0].taught) / 5)
-            or scores
-            and np.argmax(scores) < len(scores) - 2
-        ):
+        if size > max(1, taught / 5) or scores and np.argmax(scores) < len(scores) - 2:
             break
-        fits = list(each(fit, splits, [size] * len(splits), rng.spawn(len(splits))))
+        fits = list(workers.map(fit, splits, [size] * len(splits), rng.spawn(len(splits))))
         logs = np.concatenate([fit.logpdf(s.z[s.held_out]) for fit, s in zip(fits, splits)])
-        ladder.append((Bells.blend(fits, np.full(len(fits), 1 / len(fits))), logs))
+        ladder.append((Bells.mean(fits), logs))
         scores.append(counts @ np.maximum(logs, np.median(logs) - 30))
+        workers.report(1)
     return ladder
+
+
+def _splits(sample: Sample, joint: Joint, rng: np.random.Generator) -> tuple[list[Split], Array]:
+    """Small data is split five ways. Also returns the background's ln p of the held-out z."""
+    (rows, d), frame = sample.points.shape, joint.frame
+    folds = int(np.clip(min(rows, 15_000 // rows, 100_000 // (rows * d)), 1, 5))
+    shuffled, held = rng.permutation(rows), min(max(rows // (5 if folds > 1 else 8), 1), 20_000)
+    splits, backgrounds = [], []
+    for fold in range(folds):
+        held_out, taught = np.split(np.roll(shuffled, -fold * held), [held])
+        x = sample.jittered(rng)
+        splits.append(Split(frame.forward(x).clip(-100, 100), sample.weights, taught, held_out))
+        backgrounds.append(joint._log_background(x[held_out]) - frame.log_jacobian(x[held_out]))
+    return splits, np.concatenate(backgrounds)
 
 
 def fit_joint(sample: Sample, rng: np.random.Generator, progress: bool) -> Joint:
     sample, pilot = sample.thinned(MOST_ROWS), sample.thinned(SUMMARY_ROWS)
     (rows, d), n = sample.points.shape, sample.n_effective
-    frame = Frame.gaussian(
-        pilot.jittered(rng), np.array(pilot.weights), pilot.n_effective, mix=False
-    )
+    frame = Frame.gaussian(pilot.jittered(rng), pilot.weights.copy(), pilot.n_effective, mix=False)
     nothing = Bells(np.empty(0), np.empty((0, d)), np.empty((0, d, d)))
     joint = Joint(frame, sample.support, sample.centre, 2 * sample.scale, np.empty(0), nothing, [])
+    splits, background_logs = _splits(sample, joint, rng)
 
-    # Small data is split five ways, and the models of all five are kept.
-    folds = int(np.clip(min(rows, 15_000 // rows, 100_000 // (rows * d)), 1, 5))
-    shuffled, held = rng.permutation(rows), min(max(rows // (5 if folds > 1 else 8), 1), 20_000)
-    splits, backgrounds = [], []
-    for fold in range(folds):
-        x, turned = sample.jittered(rng), np.roll(shuffled, -fold * held)
-        splits.append(
-            Split(frame.forward(x).clip(-100, 100), sample.weights, turned[held:], turned[:held])
-        )
-        backgrounds.append(
-            joint._log_background(x[turned[:held]]) - frame.log_jacobian(x[turned[:held]])
-        )
+    budget = 2e6 * (rows / 5000) ** 0.33 / (d * len(splits))
+    patterns = int(min(60 * rows + 2000, budget, 2.5e6))  # for each network
+    spiked, box = np.array([len(found) > 0 for found in sample.atoms]), joint.box
+    with Workers(progress) as workers:
+        ladder = _mixture_ladder(splits, box, n, rng, workers)
+        workers.start_stage("conditionals", len(splits) * d * CHECKS)
+        chains = [fit_conditionals(split, box, spiked, patterns, rng, workers) for split in splits]
 
-    patterns = int(min(60 * rows + 2000, 2e6 * (rows / 5000) ** 0.42 / (d * folds)))
-    spiked, box, chains = np.array([len(found) > 0 for found in sample.atoms]), joint.box, []
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        ladder = _mixture_ladder(splits, box, n, rng, pool.map)
-        for split in tqdm(splits, disable=not progress):
-            chains.append(fit_conditionals(split, box, spiked, patterns, rng, pool.map))
-
-    conditional = [chain.logpdf(s.z[s.held_out], box) for chain, s in zip(chains, splits)]
-    logs = [np.concatenate(backgrounds), np.concatenate(conditional), *(logs for _, logs in ladder)]
+    chain_logs = [chain.logpdf(s.z[s.held_out], box) for chain, s in zip(chains, splits)]
+    logs = [background_logs, np.concatenate(chain_logs), *(logs for _, logs in ladder)]
     counts = np.concatenate([split.weights[split.held_out] for split in splits])
     background, chained, *rungs = _stack(np.array(logs), counts)
     kept = np.flatnonzero(np.array(rungs) >= min(0.02, max(rungs)))
-    bells = Bells.blend([ladder[i][0] for i in kept], np.take(rungs, kept) + 1e-9)
+    bells = Bells.mean([ladder[i][0] for i in kept], np.take(rungs, kept) + 1e-9)
     chains = chains if chained > 0.02 else []
-    shares = np.r_[background + 0.1 / n, sum(rungs) + 1e-9, [chained / folds] * len(chains)]
-    return joint._replace(
-        shares=shares / shares.sum(), bells=bells.normalised(box, 400_000, rng), chains=chains
-    )
+    shares = np.r_[background + 0.1 / n, sum(rungs) + 1e-9, [chained / len(splits)] * len(chains)]
+    bells = bells.normalised(box, 400_000, rng)
+    return joint._replace(shares=shares / shares.sum(), bells=bells, chains=chains)

@@ -5,7 +5,7 @@ from scipy.special import gammaln, logsumexp, softmax
 
 from neuraldensity.mlp import Array
 
-# A cell's true mass is its fitted mass times a gamma variable of mean one, with one of these shapes.
+# A cell's true mass is its fitted mass times a gamma variable of mean one, of one of these shapes.
 SHAPES = np.array([1e7, 1000, 100, 10, 1, 0.1])[:, None]
 CONVINCING = 15  # the log-likelihood that the correction must gain
 

@@ -3,15 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.cluster import kmeans_plusplus
 
 from neuraldensity.mlp import Array
+from neuraldensity.neural.workers import Workers
 
 THINNEST = 1e-7  # a variance, which gives collinear columns a thickness
 ROUNDS = 30
 
 
-def inside(z: Array, box: Array) -> Array:
+def inside(z: Array, box: Array) -> NDArray[np.bool]:
     return np.all((box[:, 0] <= z) & (z <= box[:, 1]), axis=1)
 
 
@@ -44,7 +46,9 @@ class Bells(NamedTuple):
         for rows in np.array_split(z, len(z) * max(coefficients.shape) // 100_000 + 1):
             logs = coefficients @ _moments(rows)
             top = logs.max(axis=0)
-            parts.append(top + np.log(np.exp(np.maximum(logs - top, -50)).sum(axis=0)))
+            logs -= top
+            terms = np.exp(np.maximum(logs, -50, dtype=np.float32))  # three times faster in single
+            parts.append(top + np.log(terms.sum(axis=0, dtype=np.float64)))
         return np.concatenate(parts)
 
     def draws(self, count: int, rng: np.random.Generator) -> Array:
@@ -67,7 +71,8 @@ class Bells(NamedTuple):
         return self._replace(weights=self.weights / self.weights.sum() / max(share, 1 / draws))
 
     @classmethod
-    def blend(cls, members: list["Bells"], shares: Array) -> "Bells":
+    def mean(cls, members: list["Bells"], shares: Array | None = None) -> "Bells":
+        shares = np.full(len(members), 1 / len(members)) if shares is None else shares
         scaled = [bells._replace(weights=bells.weights * w) for bells, w in zip(members, shares)]
         return cls(*map(np.concatenate, zip(*scaled)))
 
@@ -89,7 +94,9 @@ def _maximise(sums: Array, d: int) -> Bells:
     return Bells(counts.ravel() / counts.sum(), means[:, 0], roots)
 
 
-def fit_bells(z: Array, counts: Array, size: int, box: Array, rng: np.random.Generator) -> Bells:
+def fit_bells(
+    z: Array, counts: Array, size: int, box: Array, rng: np.random.Generator, workers: Workers
+) -> Bells:
     """A mixture of at most `size` units, for rows that count as `counts` observations each."""
     d, moments, some = z.shape[1], _moments(z), rng.permutation(len(z))[: 40 * size]
     seeds, _ = kmeans_plusplus(z[some], size, random_state=rng.integers(2**31), n_local_trials=1)
@@ -103,10 +110,13 @@ def fit_bells(z: Array, counts: Array, size: int, box: Array, rng: np.random.Gen
         return (shares * (counts / (shares.sum(axis=0) + stray))) @ moments.T
 
     for _ in range(ROUNDS if size > 1 or bounded else 2):
+        workers.report()
         total = sums(moments, counts)
         if bounded:  # count the points that the box has cut off, or the edges would sag
-            draws = bells.draws(2000, rng)
+            draws = bells.draws(min(2 * len(z) + 500, 2000), rng)
             lost = draws[~inside(draws, box)]
-            total += sums(_moments(lost), counts.sum() / max(len(draws) - len(lost), 400))
+            total += sums(
+                _moments(lost), counts.sum() / max(len(draws) - len(lost), len(draws) / 5)
+            )
         bells = _maximise(total, d)
     return bells.normalised(box, 10_000, rng)

@@ -72,7 +72,9 @@ def _unit_output(row: int, centre: float, width: float, u: Array, out: Array) ->
 
 
 @compiled
-def outputs(units: Array, starts: Array, column: int, u: Array, sums: Array, out: Array) -> None:
+def outputs(
+    units: Array, starts: NDArray[np.int64], column: int, u: Array, sums: Array, out: Array
+) -> None:
     """Add to row m of `sums` the output of network m, with the weights in `column`."""
     for m in range(len(starts) - 1):
         for j in range(starts[m], starts[m + 1]):
@@ -292,9 +294,10 @@ def networks(
     """The chain's network after each spell of `effort`, and the variance of its ln f by cell."""
     size, count = MOST_ROWS + 1, len(cells.middles)
     fit, trial = (
-        Fit(*map(np.zeros, (size, (size, size), size, count, count, 2))) for _ in range(2)
+        Fit(*map(np.zeros, [(size,), (size, size), (size,), (count,), (count,), (2,)]))
+        for _ in range(2)
     )
-    units, x, *scratch = map(np.zeros, ((size, 3), (size, count), (size, size), size, count))
+    units, x, *scratch = map(np.zeros, [(size, 3), (size, count), (size, size), (size,), (count,)])
     chain = Chain(units, x, np.full((size, 2), (0, count), np.uintp), *scratch)
     rows = DIRECT
     chain.units[:rows, SPREAD] = 100, np.exp(LOG_SPREAD), np.exp(LOG_SPREAD)
