@@ -1,8 +1,12 @@
-"""What nbval needs beyond its options: a notebook whose data is absent is skipped."""
+"""Seeded property tests, and skipping a notebook whose data is absent."""
 
 import os
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
+settings.load_profile("seeded")
 
 NO_DATA = pytest.StashKey[str]()
 

@@ -1,9 +1,9 @@
 """GBPNClassifier beside scikit-learn's MLPClassifier: accuracy and speed, on one thread."""
 
-import time
 import warnings
 
 import numpy as np
+from reporting import header, row, seconds
 from sklearn import datasets
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score, log_loss
@@ -33,13 +33,7 @@ TABLES = {  # with how often the five folds are repeated
 
 
 def report(what, target, measured, met):
-    print(f"| {what} | {target} | {measured} | {'yes' if met else 'no'} |", flush=True)
-
-
-def seconds(work, *arguments):
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
+    row(what, target, measured, "yes" if met else "no")
 
 
 def converged_mlp(random_state):
@@ -111,7 +105,7 @@ def updates():
 
 if __name__ == "__main__":
     GBPNClassifier().fit(*IRIS)  # compiles
-    print("| what | target | measured | met |\n| --- | --- | --- | --- |")
+    header("what", "target", "measured", "met")
     with threadpool_limits(1):
         examples()
         tables()

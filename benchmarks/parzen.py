@@ -1,10 +1,9 @@
 """Time the exact ParzenWindow.pdf beside scipy.stats.gaussian_kde, each on one thread."""
 
-import timeit
-import tracemalloc
 from functools import partial
 
 import numpy as np
+from reporting import duration, header, peak_megabytes, row, seconds
 from scipy.stats import gaussian_kde
 from threadpoolctl import threadpool_limits
 
@@ -13,26 +12,11 @@ from neuraldensity import ParzenWindow
 N = 10_000
 
 
-def seconds(function):
-    return min(timeit.repeat(function, number=1, repeat=3))
-
-
-def peak_megabytes(function):
-    tracemalloc.start()
-    function()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def main():
     rng = np.random.default_rng(0)
     print(f"`pdf` of {N:,} normal points at {N:,} others, best of three.", end=" ")
-    print(f"An array of all pairs would take {8 * N * N / 1e6:.0f} MB.\n")
-    print(
-        "| d | SciPy | ours | times faster | target | peak memory | largest relative difference |"
-    )
-    print("| --- " * 7 + "|")
+    print(f"An array of all pairs would take {8 * N * N / 1e6:.0f} MB.")
+    header("d", "SciPy", "ours", "times faster", "peak memory", "largest relative difference")
     for d in (1, 5):
         points, queries = rng.normal(size=(2, N, d))
         # SciPy shapes its window by the covariance, so on whitened data both sum the same windows.
@@ -40,11 +24,9 @@ def main():
         peer = gaussian_kde(points.T)
         ours, theirs = partial(ParzenWindow(peer.factor).fit(points).pdf, queries), peer.pdf
         difference = np.abs(ours() / theirs(queries.T) - 1).max()
-        slow, fast = seconds(partial(theirs, queries.T)), seconds(ours)
-        print(
-            f"| {d} | {slow * 1e3:.0f} ms | {fast * 1e3:.1f} ms | {slow / fast:.1f} | 4 "
-            f"| {peak_megabytes(ours):.1f} MB | {difference:.0e} |"
-        )
+        slow, fast = seconds(theirs, queries.T, repeat=3), seconds(ours, repeat=3)
+        memory = f"{peak_megabytes(ours):.1f} MB"
+        row(d, duration(slow), duration(fast), f"{slow / fast:.1f}", memory, f"{difference:.0e}")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 import jupyterlab_driver as driver
 
 PRESSES = 5
-TRAINED = set()
+TRAINED = {"03.1", "04.3", "05.1", "06.1", "09.1"}
 
 
 def names(statement, context):

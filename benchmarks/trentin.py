@@ -1,9 +1,7 @@
 """Speed and accuracy of the soft-constrained MLP and the Parzen neural network, on one thread."""
 
-import time
-import tracemalloc
-
 import numpy as np
+from reporting import header, peak_megabytes, row, seconds
 from threadpoolctl import threadpool_limits
 
 from neuraldensity import ParzenNeuralNetwork, ParzenWindow, SoftConstrainedMLP
@@ -53,22 +51,12 @@ def numpy_paper_run(x, epochs, rng):
     return w
 
 
-def seconds(function, *args):
-    start = time.perf_counter()
-    function(*args)
-    return time.perf_counter() - start
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def paper_speed():
     x = MIXTURE.sample(200, 0).clip(LOW, HIGH)
     model = SoftConstrainedMLP.from_paper(support=(LOW, HIGH), random_state=0)
     SoftConstrainedMLP.from_paper(epochs=1).fit(x)
-    ours = min(seconds(model.fit, x) for _ in range(2))
-    plain = 200 * min(seconds(numpy_paper_run, x, 300, np.random.default_rng(0)) for _ in range(2))
+    ours = seconds(model.fit, x, repeat=2)
+    plain = 200 * seconds(numpy_paper_run, x, 300, np.random.default_rng(0), repeat=2)
     row("the paper's run as printed", "about 2 s", f"{ours:.2f} s")
     row(
         "times faster than NumPy (300 epochs, scaled)", "100", f"{plain / ours:.0f} ({plain:.0f} s)"
@@ -124,19 +112,15 @@ def fit_speed():
         row(
             f"{name}: fit, n = 1,000",
             "0.25 s",
-            f"{min(seconds(fit, small) for _ in range(3)):.3f} s",
+            f"{seconds(fit, small, repeat=3):.3f} s",
         )
         taken = seconds(fit, large)
-        tracemalloc.start()
-        fit(large)
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
+        peak = peak_megabytes(fit, large)
         row(f"{name}: fit, n = 1,000,000", "10 s, 1 GB", f"{taken:.2f} s, {peak:.0f} MB")
 
 
 if __name__ == "__main__":
-    row("what", "target", "measured")
-    row("---", "---", "---")
+    header("what", "target", "measured")
     with threadpool_limits(1):
         paper_speed()
         accuracy()

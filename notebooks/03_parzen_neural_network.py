@@ -37,7 +37,11 @@ n, h1 = 100, 0.2
 x = exponential().sample(n, seed)
 h = h1 / np.sqrt(n)
 y = np.exp(ParzenWindow(bandwidth=h).fit(x).leave_one_out())
-show(draw.targets(x, y), "pnn2006_targets", "Leave-one-out Parzen targets beside the true density")
+show(
+    draw.targets(x, y),
+    "trentin2006_targets",
+    "Leave-one-out Parzen targets beside the true density",
+)
 
 # %% [markdown]
 # The targets are noisy, but they scatter around the truth. In symbols, with a window $\varphi$ of
@@ -81,7 +85,7 @@ curves = {
     output: ParzenNeuralNetwork.from_paper(output=output, **settings).fit(x).raw_output(study.GRID)
     for output in ("sigmoid", "clipped")
 }
-show(draw.targets(x, y, **curves), "pnn2006_slide11", "The two output units of slide 11")
+show(draw.targets(x, y, **curves), "trentin2006_slide11", "The two output units of slide 11")
 
 # %% [markdown]
 # Twenty weights cannot follow the noise, so the network averages it away. From here on we use the
@@ -98,11 +102,11 @@ network_explorer(seed, updates)
 
 # %%
 fig = draw.slides([14, 12, 13], seed, updates)
-show(fig, "pnn2006_slides12-14", "The PNN and its Parzen teacher at three window widths")
+show(fig, "trentin2006_slides12-14", "The PNN and its Parzen teacher at three window widths")
 
 # %%
 fig = draw.slides([15, 16, 17], seed, updates)
-show(fig, "pnn2006_slides15-17", "The PNN and its Parzen teacher at three sample sizes")
+show(fig, "trentin2006_slides15-17", "The PNN and its Parzen teacher at three sample sizes")
 
 # %% [markdown]
 # One sample proves little. Here is the median integrated squared error (ISE) over all the seeds. As
@@ -169,7 +173,7 @@ Claim(
 
 # %%
 errors = np.array(over_seeds(study.width_errors, seeds, n=n, updates=updates))
-show(draw.widths(errors), "pnn2006_slide19_width", "Error against the window's width")
+show(draw.widths(errors), "trentin2006_slide19_width", "Error against the window's width")
 
 # %%
 parzen_swing, _, network_swing = np.ptp(errors, axis=2).T
@@ -191,7 +195,7 @@ Claim(
 # %%
 forms = {"n": n, "h1": h1, "updates": updates}
 fig = draw.windows(study.window_curves(seed, **forms))
-show(fig, "pnn2006_slide19_window", "Parzen and the PNN with three forms of window")
+show(fig, "trentin2006_slide19_window", "Parzen and the PNN with three forms of window")
 
 # %%
 parzen_gap, network_gap = np.transpose(over_seeds(study.window_gaps, seeds, **forms))
@@ -217,7 +221,7 @@ Claim(
 
 # %%
 fig = draw.mixture(study.mixture_models(seed, n=200, updates=updates))
-show(fig, "pnn2006_mixture", "The slides' PNN and the default one on three peaks")
+show(fig, "trentin2006_mixture", "The slides' PNN and the default one on three peaks")
 
 # %%
 mixture = pd.DataFrame(over_seeds(study.mixture_errors, seeds, n=200, updates=updates))

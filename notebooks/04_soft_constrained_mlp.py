@@ -38,7 +38,7 @@ seeds, few_seeds = range(seed, seed + n_seeds), range(seed, seed + n_few_seeds)
 # %%
 x = study.draw(n, seed)
 y = np.exp(KNNDensity(k=2).fit(x).leave_one_out())
-show(draw.targets(x, y), "soft2016_targets", "Nearest-neighbour targets beside the true density")
+show(draw.targets(x, y), "trentin2016_targets", "Nearest-neighbour targets beside the true density")
 
 # %% [markdown]
 # The network's output $\varphi$ has to meet two demands. Divided by its integral $I$ over $S$, it
@@ -68,7 +68,7 @@ source(online.criterion, online.descent)
 # %%
 fig, ax = figure()
 draw.schedule(ax, theta=0.07)
-show(fig, "soft2016_fig1", "Fig. 1: the share of uniform integration points during training")
+show(fig, "trentin2016_fig1", "Fig. 1: the share of uniform integration points during training")
 
 # %% [markdown]
 # Points come from the network by Metropolis-Hastings: propose a jump of scale $\sigma$ (Eq. 7), take
@@ -98,7 +98,7 @@ fig = draw.estimates(
     {"As printed": study.first(printed), "Repaired": study.first(repaired)},
     study.baselines(seed, n),
 )
-show(fig, "soft2016_fig4", "Fig. 4: the estimate from 200 points, as printed and repaired")
+show(fig, "trentin2016_fig4", "Fig. 4: the estimate from 200 points, as printed and repaired")
 
 # %% [markdown]
 # The paper's Fig. 4 shows a smooth curve that follows all three peaks, with an integral of 1.07. We
@@ -143,7 +143,7 @@ Claim(**unit_mass, values=study.integrals(repaired), change=change)
 # %%
 shares, network = np.linspace(1, 0, 11), study.first(repaired).network_
 ratios = np.array([[study.integral_estimates(s, network, a) for s in seeds] for a in shares])
-show(draw.integral_bias(shares, ratios), "soft2016_eq4", "Eq. 4 with and without weights")
+show(draw.integral_bias(shares, ratios), "trentin2016_eq4", "Eq. 4 with and without weights")
 
 # %%
 Claim(
@@ -179,7 +179,7 @@ runs = {"as printed": printed[:n_few_seeds], "repaired": repaired[:n_few_seeds]}
 for name, settings in study.ABLATIONS.items():
     runs[name] = over_seeds(study.paper_run, few_seeds, n=n, epochs=epochs, **settings)
 fig = draw.ablations(runs, errors["Parzen"].median(), errors["tuned Parzen"].median())
-show(fig, "soft2016_ablations", "What rho, the amplitude, sigma and the weights each do")
+show(fig, "trentin2016_ablations", "What rho, the amplitude, sigma and the weights each do")
 
 # %% [markdown]
 # The weights mend the integral, and the shorter jumps then mend the shape. With both, the paper's own
@@ -196,7 +196,7 @@ chains = {
     "Weighted chain": study.first(runs["chain, weights, sigma = 0.15"]),
 }
 fig = draw.learning_curves(chains | {"Repaired": study.first(repaired)})
-show(fig, "soft2016_fig5", "Fig. 5: the criterion and the integral during training")
+show(fig, "trentin2016_fig5", "Fig. 5: the criterion and the integral during training")
 
 # %%
 course = {
@@ -234,7 +234,7 @@ large = {
 }
 firsts = {name.capitalize(): study.first(models) for name, models in large.items()}
 fig = draw.estimates(firsts, study.baselines(seed, n_large))
-show(fig, "soft2016_fig6", "Fig. 6: the estimate from 1,000 points, as printed and repaired")
+show(fig, "trentin2016_fig6", "Fig. 6: the estimate from 1,000 points, as printed and repaired")
 
 # %%
 large_errors = pd.DataFrame(over_seeds(study.baseline_errors, seeds, n=n_large))
@@ -258,7 +258,7 @@ Claim(**accurate, values=study.errors(large["repaired"]) / parzen, change=change
 # %%
 default = over_seeds(study.default_run, seeds, n=n)
 fig = draw.estimates({"Default": default[0]}, study.baselines(seed, n))
-show(fig, "soft2016_default", "The default soft-constrained MLP on 200 points")
+show(fig, "trentin2016_default", "The default soft-constrained MLP on 200 points")
 
 # %%
 errors["default"] = study.errors(default)
@@ -275,7 +275,7 @@ table(both.loc[["kn-NN", "Parzen", "tuned Parzen", "default"]].rename_axis("medi
 
 # %%
 planes = over_seeds(study.plane_run, few_seeds, n=n_large // 2, epochs=epochs // 3)
-show(draw.plane(planes[0]), "soft2016_two_variables", "Four estimates of a two-variable density")
+show(draw.plane(planes[0]), "trentin2016_two_variables", "Four estimates of a two-variable density")
 
 # %%
 plane_errors = pd.DataFrame(map(study.plane_errors, planes))

@@ -36,7 +36,7 @@ from neuraldensity.companion.style import show, source, table
 # %%
 states, sequence = study.simulate(length, np.random.default_rng(seed))
 fig = draw.sequence_and_sources(states[:200], sequence[:200])
-show(fig, "pnn2006_hmm_sequence", "The start of a sequence, and the three emission densities")
+show(fig, "trentin2006_hmm_sequence", "The start of a sequence, and the three emission densities")
 
 # %% [markdown]
 # The task is to recover the colours from the heights alone. Viterbi's algorithm finds the likeliest
@@ -84,7 +84,9 @@ first = trials[0]
 true_level = hmm.forward_backward(study.CHAIN, study.true_emissions(sequence))[0] / length
 fig = draw.training_curves(first.trainings, true_level)
 show(
-    fig, "pnn2006_hmm_divergence", "Without the constraint, likelihood and integrals climb together"
+    fig,
+    "trentin2006_hmm_divergence",
+    "Without the constraint, likelihood and integrals climb together",
 )
 
 # %% [markdown]
@@ -94,7 +96,9 @@ show(
 # %%
 panels = {name: mlp.predict(each.network, draw.GRID) for name, each in first.trainings.items()}
 panels["Gaussian HMM"] = stats.norm.pdf(draw.GRID, *first.gaussians)
-show(draw.emissions(panels), "pnn2006_hmm_emissions", "The learned emissions over the true ones")
+show(
+    draw.emissions(panels), "trentin2006_hmm_emissions", "The learned emissions over the true ones"
+)
 
 # %%
 Claim(

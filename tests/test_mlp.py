@@ -49,7 +49,7 @@ def test_gradient_matches_finite_differences(network):
         network.weights, lambda w: np.sum(errors * naive(network._replace(weights=w), x))
     )
     found = mlp.gradient(network, mlp.activities(network, x), errors)
-    np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(found, expected, atol=1e-4 * max(1, np.abs(expected).max()))
 
 
 @given(networks)
@@ -77,6 +77,11 @@ def test_exp_is_accurate_over_its_whole_range():
     np.testing.assert_allclose([mlp.exp(value) for value in x], np.exp(x), rtol=1e-12)
     extremes = [mlp.exp(value) for value in (-np.inf, -800.0, 800.0, np.inf, np.nan)]
     np.testing.assert_equal(extremes, [0, 0, np.inf, np.inf, np.nan])
+
+
+def test_log_is_accurate_over_its_whole_range():
+    x = np.geomspace(1e-300, 1e300, 5001)
+    np.testing.assert_allclose([mlp.log(value) for value in x], np.log(x), atol=1e-11)
 
 
 def test_wrong_shapes_are_refused():

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter
 
@@ -66,7 +67,8 @@ def _curve(model: Any, ax: Axes, limits: Array) -> None:
 def _contours(ax: Axes, x: Array, y: Array, density: Array) -> None:
     ranked = np.sort(density, axis=None)[::-1]
     levels = np.unique(ranked[np.searchsorted(ranked.cumsum() / ranked.sum(), ENCLOSED)])
-    ax.contourf(x, y, density.reshape(len(y), len(x)), [*levels, 1.001 * ranked[0]], cmap="Blues")
+    shades = colormaps["Blues"](np.linspace(0.15, 0.9, len(levels)))
+    ax.contourf(x, y, density.reshape(len(y), len(x)), [*levels, 1.001 * ranked[0]], colors=shades)
 
 
 def _pair_grid(ax: Axes, draws: Array, limits: Array, labels: list[str]) -> Any:
@@ -78,7 +80,7 @@ def _pair_grid(ax: Axes, draws: Array, limits: Array, labels: list[str]) -> Any:
         panel = grid[row, column] = ax.inset_axes((*corner, 0.92 / count, 0.92 / count))
         x, y = (np.linspace(low, high, 61) for low, high in limits[[column, row]])
         if row == column:
-            panel.hist(draws[:, row], x, density=True)
+            panel.hist(draws[:, row], list(x), density=True)
             panel.set_yticks([])
         else:
             counts = np.histogram2d(draws[:, row], draws[:, column], [y, x])[0]

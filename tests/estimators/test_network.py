@@ -39,7 +39,7 @@ def test_defaults_find_the_density(Model, truth):
         {"envelope": False},
         {"normalize": False},
         {"balance": False},
-        {"solver": "online", "epochs": 1000},
+        {"solver": "online"},
     ],
     ids=str,
 )

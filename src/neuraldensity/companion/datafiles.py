@@ -137,7 +137,7 @@ def _excel(content: bytes, format: Format) -> tuple[pd.DataFrame, list[str]]:
         sheet = format.sheet or sheets[0]
         if sheet not in sheets:
             raise DataError(f"There is no sheet {sheet!r}. Give --sheet from: {_listed(sheets)}.")
-        grid = book.parse(sheet, header=None, dtype=object, na_filter=False)
+        grid = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
     grid = grid.map(lambda c: str(c).replace(".", format.decimal) if type(c) is float else str(c))
     note = f"Sheet {sheet!r} was read, of {_listed(sheets)}. --sheet chooses another."
     return grid, [note] if len(sheets) > 1 else []

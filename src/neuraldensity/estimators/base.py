@@ -72,6 +72,8 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
                 if name.endswith("_") or name == "_table":
                     delattr(self, name)
             points = inputs.as_points(self, X, reset=True)
+            if sample_weight is not None:
+                sample_weight = inputs.check_weights(sample_weight, len(points))
             if self.max_features and points.shape[1] > self.max_features:
                 raise ValueError(
                     f"{type(self).__name__} takes at most {self.max_features} variables, but X has "

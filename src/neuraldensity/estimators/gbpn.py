@@ -312,7 +312,8 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         return points, labels, codes
 
     def _class_codes(self) -> tuple[int, Array]:
-        count, given = len(self.classes_), self.codes
+        given: Any = self.codes
+        count = len(self.classes_)
         if given is None and self.output == "softmax":
             return UNIT_CODES, np.empty((count, 0))  # never written out: there may be thousands
         if given is None:

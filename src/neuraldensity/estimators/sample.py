@@ -181,14 +181,13 @@ def _warn_if_collinear(standard: Array, names: Sequence[str]) -> None:
 
 
 def checked_sample(
-    points: Array, sample_weight: Any, support: inputs.Support, names: Sequence[str]
+    points: Array, sample_weight: Array | None, support: inputs.Support, names: Sequence[str]
 ) -> Sample:
     """Refuse data that has no density, warn where part of it has none, and summarise the rest."""
     bounds = inputs.check_support(support, points.shape[1])
     weights = _equal_weights(len(points))
     if sample_weight is not None:
-        weights = inputs.check_weights(sample_weight, len(points))
-        weights = weights / weights.max()
+        weights = sample_weight / sample_weight.max()
         if not weights.all():
             points, weights = points[weights > 0], weights[weights > 0]
         weights = _equal_weights(len(points)) if weights.min() == 1 else weights / weights.sum()

@@ -214,7 +214,7 @@ def count_cells(sample: Sample) -> tuple[Warp, Cells, Array]:
     spikes = np.column_stack([low, high, (boxed / np.maximum(boxed.sum(axis=0), 1)) @ shares])
     shares[boxed.any(axis=0)] = 0
     homes = np.searchsorted(edges[1:-1], cuts[:-1], side="right")
-    counts = np.bincount(homes, shares) * sample.n_effective
+    counts = np.bincount(homes, shares).astype(float) * sample.n_effective
 
     hidden = np.diff(np.clip(edges, spikes[:, :1], spikes[:, 1:2])).sum(axis=0) / np.diff(edges)
     left, right = map(bool, edges[[0, -1]] == sample.support[0])

@@ -15,7 +15,7 @@ from neuraldensity.neural.cells import BULK, KNEE, Cells, Warp, count_cells
 from neuraldensity.tables import Table
 
 KEPT, BURN_IN = 96, 24  # networks from each chain
-EFFORT = 400  # between networks, in rough microseconds. A formula sets the steps, and no clock
+EFFORT = 400  # between networks, in rough microseconds by a formula and never by a clock
 MOST_ROWS = 2650  # of units and cells together, 16 bytes each: a model stays under 50 kB
 FLOOR = 0.005  # of one observation, spread over all the cells, so that no gap is impossible
 NO_SPIKES = np.empty((0, 3))
@@ -61,7 +61,7 @@ class Curve(NamedTuple):
     n_effective: float
     misfit: Array = np.empty((2, 0))  # see `misfit.corrections`
 
-    def _members(self, u: Array) -> Array:
+    def members(self, u: Array) -> Array:
         """Each network's density of u, a row each."""
         logs = np.minimum(_ramp_outputs(self.ramps, u), 100)
         return np.vstack([np.exp(logs), _bell_outputs(self.bells, u)]) * self.factors[:, None]
@@ -76,7 +76,7 @@ class Curve(NamedTuple):
         logs = heights[side] - rates[side] * np.abs(u - np.clip(u, left, right))
         inside = np.flatnonzero((left <= u) & (u <= right))
         for rows in np.array_split(inside, len(inside) // 512 + 1):
-            logs[rows] = np.log(self.shares @ self._members(u[rows]) + self.floor)
+            logs[rows] = np.log(self.shares @ self.members(u[rows]) + self.floor)
         if self.misfit.size:
             logs += np.log(self._by_cell(self.misfit[0], u))
         logs += self.warp.log_slope(u) + np.log1p(-self.spikes[:, 2].sum())
@@ -99,7 +99,7 @@ class Curve(NamedTuple):
     def band(self, x: Array, level: float) -> tuple[Array, Array]:
         """The ends of the band as multiples of the density, from the networks' disagreement."""
         grid = np.unique(np.clip(_subdivided(self.edges, 6), *self.tails[:, 0]))
-        members = self._members(grid)
+        members = self.members(grid)
         mean = self.shares @ members + self.floor
         # On the square-root scale a count's error is symmetric, and the same at any height.
         roots = np.sqrt(members / mean)
@@ -171,7 +171,7 @@ def _blend(warp: Warp, cells: Cells, rng: np.random.Generator) -> Curve:
         n,
     )
 
-    members = curve._members(_subdivided(cells.edges, 2))
+    members = curve.members(_subdivided(cells.edges, 2))
     at_edges, middles = members[:, ::2], members[:, 1::2]
     masses = (at_edges[:, :-1] + 4 * middles + at_edges[:, 1:]) / 6 * cells.exposure / n  # Simpson
     factors = 1 / masses.sum(axis=1)

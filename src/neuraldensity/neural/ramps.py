@@ -299,13 +299,15 @@ def networks(
     )
     units, x, *scratch = map(np.zeros, [(size, 3), (size, count), (size, size), (size,), (count,)])
     chain = Chain(units, x, np.full((size, 2), (0, count), np.uintp), *scratch)
-    rows = DIRECT
+    rows, usual = DIRECT, 0.0
     chain.units[:rows, SPREAD] = 100, np.exp(LOG_SPREAD), np.exp(LOG_SPREAD)
     chain.outputs[:rows] = cells.middles ** np.arange(rows)[:, None]
     if not _reaches(cells, chain, fit, rows, -np.inf):
         raise FloatingPointError("The fit diverged: no Gaussian could be fitted as a start.")
     for spell in itertools.count():
-        steps = int(effort / (1.5 + rows * (count / 2500 + rows / 170)))
+        # A spell's length must not follow the present size, or large networks would linger.
+        usual += (rows - usual) / max(spell - burn_in, 1)
+        steps = int(effort / (1.5 + usual * (count / 2500 + usual / 170)))
         dice = np.hstack([rng.random((steps, 6)), rng.standard_normal((steps, 2))])
         rows, swapped = _advance(cells, chain, fit, trial, rows, dice)
         fit, trial = (trial, fit) if swapped else (fit, trial)

@@ -37,8 +37,8 @@ def rules_explorer(seed: int = 0) -> Explorer:
         axis.set_minor_locator(NullLocator())
     data = {number: source.sample(STOPS[-1], [seed, 1]) for number, source in EXAMPLES.items()}
     diagonals = {
-        number: np.linspace(*np.clip(source.extent, -3, 4), 150)[:, None].repeat(
-            source.variables, 1
+        number: np.linspace(
+            *np.outer(np.clip(source.extent, -3, 4), np.ones(source.variables)), num=150
         )
         for number, source in EXAMPLES.items()
     }

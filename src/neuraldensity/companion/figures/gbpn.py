@@ -34,17 +34,18 @@ def diagram() -> Figure:
     for text, x in boxes.items():
         frame = {"boxstyle": "round,pad=0.7", "facecolor": "#E8F1F8", "edgecolor": ESTIMATE}
         ax.text(x, 1.5, text, ha="center", va="center", bbox=frame, zorder=3)
-    for label, colour, (xs, ys), spot in [
+    arrows: list[Any] = [
         ("input x", TRUTH, ([1.8, 3.15], [1.5, 1.5]), (2.45, 1.6)),
         ("outputs z", TRUTH, ([4.8, 6.3], [1.5, 1.5]), (5.55, 1.6)),
         ("P(y | x, w)", TRUTH, ([7.7, 9.2], [1.5, 1.5]), (8.45, 1.6)),
         ("sample output y", TRUTH, ([0.9, 0.9, 7, 7], [2, 2.6, 2.6, 2.05]), (4, 2.7)),
         ("the gradient of ln P updates w", ACCENT, ([7, 7, 4, 4], [1, 0.4, 0.4, 1.05]), (5.5, 0.1)),
-    ]:
+    ]
+    for label, colour, (xs, ys), (x, y) in arrows:
         ax.plot(xs[:-1], ys[:-1], color=colour, linewidth=1)
         arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0}
         ax.annotate("", (xs[-1], ys[-1]), (xs[-2], ys[-2]), arrowprops=arrow)
-        ax.text(*spot, label, ha="center", color=colour)
+        ax.text(x, y, label, ha="center", color=colour)
     ax.set(xlim=(-0.2, 9.3), ylim=(0, 3))
     ax.set_axis_off()
     return fig
@@ -55,9 +56,9 @@ def line_examples(cases: Mapping[str, tuple[LabelledMixture, GBPNClassifier]]) -
     fig, axes = figure(2, len(cases), size=(10, 5.2), sharex=True, sharey="row")
     x = np.linspace(-3, 3, 300)[:, None]
     for (top, bottom), (title, (source, model)) in zip(axes.T, cases.items(), strict=True):
-        for _, label, each in source.sources:
-            style = {"linestyle": "-" if label else "--", "color": TRUTH if label else MUTED}
-            top.plot(x, each.pdf(x), label=f"class {label}", **style)
+        for _, group, each in source.sources:
+            style = {"linestyle": "-" if group else "--", "color": TRUTH if group else MUTED}
+            top.plot(x, each.pdf(x), label=f"class {group}", **style)
         top.set_title(title)
         bottom.plot(x, source.posterior(x), color=TRUTH, label="true")
         bottom.plot(x, model.predict_proba(x)[:, 1], color=ESTIMATE, label="learned")

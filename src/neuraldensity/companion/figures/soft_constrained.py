@@ -60,7 +60,7 @@ def learning_curves(models: dict[str, Any]) -> Figure:
         exact = [weights @ study.output_at(model, i, nodes) for i in range(len(model.snapshots_))]
         bottom.plot(model.snapshot_epochs_, exact, color=style.TRUTH, label="exact")
         top.set(title=name)
-        bottom.set(xlabel="epoch", ylim=(0, 2))
+        bottom.set(xlabel="epoch", ylim=(0, 2), xticks=np.linspace(0, model.epochs, 4))
     axes[0, 0].set(ylabel="mean criterion")
     axes[1, 0].set(ylabel="integral")
     axes[1, -1].legend(loc="upper right")
@@ -101,12 +101,13 @@ def ablations(runs: dict[str, list[Any]], parzen: float, tuned: float) -> Figure
 
 def plane(found: dict[str, np.ndarray]) -> Figure:
     panels = {"truth": study.PLANE_TRUTH} | found
-    fig, axes = style.figure(1, len(panels), size=(10, 2.6), sharey=True)
+    fig, grid = style.figure(2, 3, size=(9, 5.6))
+    grid[1, 0].remove()
+    axes = [*grid[0], *grid[1, 1:]]
     side = GRID[::4]
     for ax, (name, density) in zip(axes, panels.items()):
         heights = density.reshape(len(side), -1)
         filled = ax.contourf(side, side, heights, np.arange(12), extend="max")
-        ax.set(title=name, xlabel="x", aspect="equal")
-    axes[0].set(ylabel="y")
+        ax.set(title=name, xlabel="x", ylabel="y")
     fig.colorbar(filled, ax=axes, label="density", shrink=0.8)
     return fig

@@ -122,4 +122,4 @@ def _held_out_scores(scores: np.ndarray, reference: np.ndarray) -> dict[str, Any
 def _grid(model: NeuralDensity, size: int) -> np.ndarray:
     """Half the points are evenly spaced. Half follow the mass, so long tails hide no peak."""
     quantiles = model.ppf(np.linspace(1e-4, 1 - 1e-4, size // 2))
-    return np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], size // 2))
+    return np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], size // 2 + 2)[1:-1])
