@@ -1,11 +1,10 @@
-"""Time the exact ParzenWindow.pdf beside scipy.stats.gaussian_kde, each on one thread."""
+"""Time the exact ParzenWindow.pdf beside scipy.stats.gaussian_kde."""
 
 from functools import partial
 
 import numpy as np
 from reporting import duration, header, peak_megabytes, row, seconds
 from scipy.stats import gaussian_kde
-from threadpoolctl import threadpool_limits
 
 from neuraldensity import ParzenWindow
 
@@ -30,5 +29,4 @@ def main():
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

@@ -10,7 +10,7 @@ import kde_diffusion
 import numba
 import numpy as np
 from KDEpy import FFTKDE
-from pyvinecopulib import Kde1d
+from pyvinecopulib.core import Kde1d
 from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture

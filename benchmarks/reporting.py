@@ -1,7 +1,9 @@
 """What the benchmarks share: Markdown tables and a stopwatch."""
 
+import ctypes
+import re
 import time
-import tracemalloc
+from pathlib import Path
 
 
 def row(*cells):
@@ -28,10 +30,14 @@ def duration(taken):
     return f"{taken:.3g} s" if taken >= 0.9995 else f"{1000 * taken:.3g} ms"
 
 
+def _megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
+
+
 def peak_megabytes(function, *arguments):
-    """The most that Python and NumPy allocate at once."""
-    tracemalloc.start()
+    """How far the process's resident memory rises. Linux only."""
+    ctypes.CDLL(None).malloc_trim(0)  # or memory that was freed earlier would be reused unseen
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _megabytes("VmRSS")
     function(*arguments)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+    return _megabytes("VmHWM") - before

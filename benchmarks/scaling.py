@@ -6,12 +6,11 @@ A model is fitted to n rows, and each query is on 10,000. `score`, `score_sample
 
 import sys
 import tempfile
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from reporting import duration, header, row, seconds
+from reporting import duration, header, peak_megabytes, row, seconds
 from sklearn.base import is_classifier
 
 import neuraldensity
@@ -41,16 +40,16 @@ def measure(model, methods, n, d, path):
         "load": (path,),
     }
     cells = []
-    tracemalloc.start()
-    for name in methods:
-        method = neuraldensity.load if name == "load" else getattr(model, name, None)
-        absent = d > 1 and name in ("cdf", "ppf", "band")
-        absent |= d > 2 and name == "plot" and not hasattr(model, "sample")
-        taken = method and not absent and seconds(method, *arguments.get(name, (at,)))
-        cells.append(duration(taken) if taken else "")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return *cells, f"{peak / 1e6:.0f} MB"
+
+    def call_each():
+        for name in methods:
+            method = neuraldensity.load if name == "load" else getattr(model, name)
+            absent = d > 1 and name in ("cdf", "ppf", "band")
+            absent |= d > 2 and name == "plot" and not hasattr(model, "sample")
+            cells.append("" if absent else duration(seconds(method, *arguments.get(name, (at,)))))
+
+    peak = peak_megabytes(call_each)
+    return *cells, f"{peak:.0f} MB"
 
 
 def main(names, path):

@@ -39,8 +39,8 @@ def queries():
     cases = {
         "pdf": (at, {name: peer(x) for name, peer in GRID_PEERS.items()}),
         "cdf": (at, {"Kde1d": kde1d.cdf}),
-        "ppf": (levels, {"Kde1d": kde1d.quantile}),
-        "sample": (MILLION, {"Kde1d": kde1d.simulate, "SciPy": scipy.resample}),
+        "ppf": (levels, {"Kde1d": kde1d.icdf}),
+        "sample": (MILLION, {"Kde1d": kde1d.sample, "SciPy": scipy.resample}),
     }
     header("a million points", "ours", "fastest peer", "its time", "times faster")
     for method, (argument, rivals) in cases.items():

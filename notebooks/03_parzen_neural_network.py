@@ -168,8 +168,8 @@ Claim(
 )
 
 # %% [markdown]
-# **It depends less on the width.** We widen the slides' range of $h_1$ until the window is too broad
-# as well as too narrow.
+# **It depends less on the width.** We widen the slides' range of $h_1$ until the window is too
+# broad as well as too narrow.
 
 # %%
 errors = np.array(over_seeds(study.width_errors, seeds, n=n, updates=updates))
@@ -210,11 +210,11 @@ Claim(
 # %% [markdown]
 # ## A harder density, and the defaults
 #
-# The exponential is kind to this network, because the tail of one sigmoid is already an exponential.
-# Three peaks need a larger and sharper network: we borrow the 12 steep units of the next notebook,
-# with a smaller step. Even so, backpropagation from a random start tends to stall before it has found
-# every peak. And the network sees targets only where there are data, so little holds it down between
-# or beyond them.
+# The exponential is kind to this network, because the tail of one sigmoid is already an
+# exponential. Three peaks need a larger and sharper network: we borrow the 12 steep units of the
+# next notebook, with a smaller step. Even so, backpropagation from a random start tends to stall
+# before it has found every peak. And the network sees targets only where there are data, so little
+# holds it down between or beyond them.
 #
 # `ParzenNeuralNetwork()` with no arguments is meant for such data. It rescales the input, adds
 # targets in the gaps, weighs relative errors, and trains in batch from several starts.

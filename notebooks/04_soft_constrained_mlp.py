@@ -2,9 +2,9 @@
 # # The soft-constrained MLP
 #
 # The Parzen neural network's output need not integrate to one. **Can a penalty on the integral make
-# a network learn a true density?** Trentin's 2016 paper says that it can, and that the result is much
-# better than the classical estimates. We run the algorithm as printed, find where it goes wrong, and
-# repair it.
+# a network learn a true density?** Trentin's 2016 paper says that it can, and that the result is
+# much better than the classical estimates. We run the algorithm as printed, find where it goes
+# wrong, and repair it.
 
 # %% tags=["parameters"]
 seed = 0
@@ -33,7 +33,8 @@ seeds, few_seeds = range(seed, seed + n_seeds), range(seed, seed + n_few_seeds)
 #
 # The data are 200 draws from the three peaks of [the first notebook](01_data.ipynb), inside the
 # interval $S = (-0.5, 0.7)$. Again we make up a target for each point. This time, grow an interval
-# around the point until it holds $k_n = 28$ others, and divide their share of the data by its length.
+# around the point until it holds $k_n = 28$ others, and divide their share of the data by its
+# length.
 
 # %%
 x = study.draw(n, seed)
@@ -47,8 +48,8 @@ show(draw.targets(x, y), "trentin2016_targets", "Nearest-neighbour targets besid
 #
 # $$C = \frac12\left(y_i - \frac{\varphi(x_i)}{I}\right)^2 + \frac{\rho}{2}\,(1 - I)^2$$
 #
-# Doubling $\varphi$ leaves the first term as it was, so $\rho$ alone sets the network's height. After
-# each point, every weight takes a small step downhill:
+# Doubling $\varphi$ leaves the first term as it was, so $\rho$ alone sets the network's height.
+# After each point, every weight takes a small step downhill:
 
 # %%
 source(online.criterion, online.descent)
@@ -71,9 +72,9 @@ draw.schedule(ax, theta=0.07)
 show(fig, "trentin2016_fig1", "Fig. 1: the share of uniform integration points during training")
 
 # %% [markdown]
-# Points come from the network by Metropolis-Hastings: propose a jump of scale $\sigma$ (Eq. 7), take
-# it if the output is higher there, and otherwise take it with the ratio of the two outputs as its
-# probability.
+# Points come from the network by Metropolis-Hastings: propose a jump of scale $\sigma$ (Eq. 7),
+# take it if the output is higher there, and otherwise take it with the ratio of the two outputs as
+# its probability.
 
 # %%
 source(sampling.metropolis_hastings)
@@ -82,12 +83,12 @@ source(sampling.metropolis_hastings)
 # ## The paper's run, as printed and repaired
 #
 # `SoftConstrainedMLP.from_paper()` has the published settings: 12 hidden units, 60,000 epochs,
-# $\rho = 0.01$ and $\sigma = 9$. Beside it we run a version with three changes, which the next section
-# explains.
+# $\rho = 0.01$ and $\sigma = 9$. Beside it we run a version with four changes, which the next
+# section explains.
 
 # %%
-repairs = {"integration": "quadrature", "rho": 0.1, "amplitude": 4.0}
-change = "quadrature for Eq. 4, rho = 0.1 for 0.01, and a first amplitude of 4"
+repairs = {"integration": "quadrature", "rho": 0.1, "amplitude": 4.0, "learning_rate": 5e-4}
+change = "quadrature for Eq. 4, rho = 0.1 for 0.01, a first amplitude of 4, and a step of 0.1 / n"
 printed = over_seeds(study.paper_run, seeds, n=n, epochs=epochs)
 repaired = over_seeds(study.paper_run, seeds, n=n, epochs=epochs, **repairs)
 print(f"Runs that diverged: {about(printed.count(None), 'd')} as printed,", end=" ")
@@ -102,8 +103,8 @@ show(fig, "trentin2016_fig4", "Fig. 4: the estimate from 200 points, as printed 
 
 # %% [markdown]
 # The paper's Fig. 4 shows a smooth curve that follows all three peaks, with an integral of 1.07. We
-# measure the integrated squared error (ISE) after dividing by the exact integral, which can only help
-# the network. A run that diverged counts as an infinite error.
+# measure the integrated squared error (ISE) after dividing by the exact integral, which can only
+# help the network. A run that diverged counts as an infinite error.
 
 # %%
 errors = pd.DataFrame(over_seeds(study.baseline_errors, seeds, n=n))
@@ -137,8 +138,8 @@ Claim(**unit_mass, values=study.integrals(repaired), change=change)
 #
 # **Eq. 4 has no importance weights.** An average of $\varphi$ gives its integral only if the points
 # are uniform. Points drawn from the network crowd where it is high, and the average comes out too
-# large. Each point should count $1 / p_u$, not $V(S)$. Here are both rules on one trained network, with
-# the range of the middle 80% of the draws.
+# large. Each point should count $1 / p_u$, not $V(S)$. Here are both rules on one trained network,
+# with the range of the middle 80% of the draws.
 
 # %%
 shares, network = np.linspace(1, 0, 11), study.first(repaired).network_
@@ -159,8 +160,8 @@ Claim(
 # very number that is wanted. This picture supplies the exact value. Training has only its own last
 # estimate, and gets that back.
 #
-# **The jumps are far too long.** With $\sigma = 9$ on an interval of length 1.2, nearly every proposal
-# lands outside it, and the chain stands still. Shorten them until it moves.
+# **The jumps are far too long.** With $\sigma = 9$ on an interval of length 1.2, nearly every
+# proposal lands outside it, and the chain stands still. Shorten them until it moves.
 
 # %%
 explore.chain_explorer(study.first(repaired), seed)
@@ -170,6 +171,9 @@ explore.chain_explorer(study.first(repaired), seed)
 # freely. The paper does not state the output sigmoid's first amplitude. We read it as 1, which fits
 # the paper's first integral of 0.53. But then the output can press against that ceiling, where the
 # sigmoid is flat and learning stalls.
+#
+# **The steps are short.** After 60,000 epochs many runs are still on a plateau, with a peak
+# missing. Four times the step gets them past it.
 #
 # Each row below changes the repaired run. The last four put the paper's chain back in place of
 # quadrature.
@@ -182,8 +186,8 @@ fig = draw.ablations(runs, errors["Parzen"].median(), errors["tuned Parzen"].med
 show(fig, "trentin2016_ablations", "What rho, the amplitude, sigma and the weights each do")
 
 # %% [markdown]
-# The weights mend the integral, and the shorter jumps then mend the shape. With both, the paper's own
-# sampler comes near to quadrature.
+# The weights mend the integral, and the shorter jumps then mend the shape. With both, the paper's
+# own sampler comes near to quadrature.
 #
 # ## The course of training
 #
@@ -216,8 +220,8 @@ Claim(**course, values=study.shares_in_band(repaired), change=change)
 explore.epoch_explorer(chains)
 
 # %% [markdown]
-# Now retrain a short run of the repaired algorithm yourself. With $\rho = 0$ the shape survives, but
-# the height is arbitrary.
+# Now retrain a short run of the repaired algorithm yourself. With $\rho = 0$ the shape survives,
+# but the height is arbitrary.
 
 # %%
 explore.refit_explorer(seed, n, min(epochs, 3000))
@@ -225,12 +229,15 @@ explore.refit_explorer(seed, n, min(epochs, 3000))
 # %% [markdown]
 # ## A larger sample
 #
-# The paper's Fig. 6 repeats the run on 1,000 points, with nothing else changed.
+# The paper's Fig. 6 repeats the run on 1,000 points, with nothing else changed. An epoch now has
+# five times the patterns, so the repaired run takes a fifth of its step, which is about the
+# paper's.
 
 # %%
+repairs_large = repairs | {"learning_rate": repairs["learning_rate"] * n / n_large}
 large = {
     "as printed": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs),
-    "repaired": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs, **repairs),
+    "repaired": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs, **repairs_large),
 }
 firsts = {name.capitalize(): study.first(models) for name, models in large.items()}
 fig = draw.estimates(firsts, study.baselines(seed, n_large))
@@ -252,8 +259,8 @@ Claim(**accurate, values=study.errors(large["repaired"]) / parzen, change=change
 # ## The same criterion, solved in batch
 #
 # `SoftConstrainedMLP()` with no arguments keeps Eq. 1 and drops the slow walk. It integrates by
-# quadrature, takes Levenberg-Marquardt steps from several starts, and weighs relative errors so that
-# the peaks' noise does not rule. It needs no $S$, and works in any units.
+# quadrature, takes Levenberg-Marquardt steps from several starts, and weighs relative errors so
+# that the peaks' noise does not rule. It needs no $S$, and works in any units.
 
 # %%
 default = over_seeds(study.default_run, seeds, n=n)
@@ -285,17 +292,17 @@ table(plane_errors.agg(["median", "max"]).rename_axis("ISE"))
 # ## What we found
 #
 # As printed, the algorithm does not give the paper's result: Eq. 4 overestimates the integral, the
-# chain hardly moves, and the constraint is too weak to matter. The idea itself is sound. With an
-# honest integral and a firmer constraint, the network beats the paper's baselines and integrates to
-# one. A Parzen window with a tuned width is a much closer rival than the paper's.
+# chain hardly moves, and the constraint and the steps are too weak. The idea itself is sound. With
+# an honest integral and a firmer constraint, the network beats the paper's baselines and integrates
+# to one. A Parzen window with a tuned width is a much closer rival than the paper's.
 #
 # Both of Trentin's networks imitate another estimator, and inherit its faults. The
 # [next notebook](05_gbpn_mixtures.ipynb) turns to a network that learns probabilities directly.
 #
 # ## Things to try
 #
-# 1. In the chain explorer, find the $\sigma$ with the most distinct points. Does that chain visit all
-#    three peaks?
+# 1. In the chain explorer, find the $\sigma$ with the most distinct points. Does that chain visit
+#    all three peaks?
 # 2. Run `study.paper_run(seed, n, **repairs, k=1)`. Smaller neighbourhoods give sharper targets: is
 #    the estimate better?
-# 3. Fit `SoftConstrainedMLP(balance=False)` to `x`, and compare the peaks and tails with the default's.
+# 3. Fit `SoftConstrainedMLP(balance=False)` to `x`. What becomes of the peaks and the tails?

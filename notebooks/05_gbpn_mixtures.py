@@ -365,7 +365,8 @@ Claim(
 )
 
 # %% [markdown]
-# The local rule adapts just as well: the credit belongs to the constant step.
+# Every run recovers most of what it lost, but several stall above their old level, so the verdict
+# is open. The local rule does the same: the credit belongs to the constant step.
 #
 # ## Explore
 #

@@ -130,7 +130,7 @@ Claim(
     statistic="its decoding accuracy, less the Gaussian HMM's",
     values=accuracy["constrained network"] - accuracy["Gaussian HMM"],
     at_least=0,
-    change="the slides name no particular constraint; we use the 2016 paper's penalty on the integral",
+    change="the slides name no constraint; we use the 2016 paper's penalty on the integral",
 )
 
 # %% [markdown]

@@ -8,6 +8,7 @@ from scipy import stats
 
 from neuraldensity.compilation import compiled, inlined
 from neuraldensity.mlp import Array, exp
+from neuraldensity.workers import Workers
 
 # Each window at bandwidth one, which is the Gaussian's deviation and the edge of the other two.
 WINDOWS = {
@@ -237,12 +238,19 @@ class Windows(NamedTuple):
         direct = np.flatnonzero(totals < (1e-8 if self.window == "gaussian" else 1e-6))
         tops[direct], totals[direct] = -1e308, 0
         model = (list(WINDOWS).index(self.window), self.blocks, self.log_weights, self.bounds)
-        for part in _chunks(len(direct), self.blocks.size):
+
+        def add(part: slice) -> None:
             rows = direct[part]
             homes = np.searchsorted(self.blocks[1:, 0, 0], queries[rows, 0])
             sums = tops[rows], totals[rows]
             _add_blocks(*model, queries[rows], homes, left_out[rows], np.empty((2, BLOCK)), *sums)
             tops[rows], totals[rows] = sums
+
+        if len(parts := _chunks(len(direct), self.blocks.size)) > 1:
+            with Workers() as workers:
+                list(workers.map(add, parts))
+        elif parts:
+            add(parts[0])
         with np.errstate(divide="ignore"):
             return np.log(totals) + tops + self.log_scale
 

@@ -126,10 +126,11 @@ class KNNDensity(DensityEstimator):
             if self._weights_ is not None:
                 mass = self._search[first + count] - self._search[first]
             return np.maximum(x - line[first], line[first + count - 1] - x), mass
-        size = max(1, min(10**6 // count, 10**8 // (n * d)))  # bounds memory and time to Ctrl-C
+        size = max(1, min(10**6 // count, 10**9 // (n * d)))  # bounds memory and time to Ctrl-C
         ranks = [count] if self._weights_ is None else np.arange(1, count + 1)
         for start in range(0, len(units), size):
-            distances, nearest = self._search.query(units[start : start + size], ranks)
+            some = units[start : start + size]
+            distances, nearest = self._search.query(some, ranks, workers=-1 if n > 2000 else 1)
             radius[start : start + size] = distances[:, -1]
             if self._weights_ is not None:
                 mass[start : start + size] = self._weights_[nearest].sum(axis=1)

@@ -114,8 +114,8 @@ class SoftConstrainedMLP(NetworkDensity):
     def from_paper(cls, **overrides: Any) -> Self:
         """The algorithm as printed, with the settings of Section 3. They suit only its data.
 
-        It does not give the paper's result until `integration`, `sigma`, `rho` and `amplitude`
-        are changed: see docs/trentin.md.
+        It does not give the paper's result until `integration`, `rho`, `amplitude` and
+        `learning_rate` are changed: see docs/trentin.md.
         """
         printed: dict[str, Any] = {
             "hidden": 12,

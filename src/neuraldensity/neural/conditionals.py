@@ -14,7 +14,7 @@ from scipy.special import expit
 from neuraldensity import mlp
 from neuraldensity.compilation import compiled, inlined
 from neuraldensity.mlp import Array, Network, exp, logistic
-from neuraldensity.neural.workers import Workers
+from neuraldensity.workers import Workers
 
 PARTS = 8
 FAR = 1e30  # stands for an open side

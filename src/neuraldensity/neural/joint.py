@@ -11,7 +11,7 @@ from neuraldensity.frame import Frame
 from neuraldensity.mlp import Array
 from neuraldensity.neural.conditionals import CHECKS, Conditionals, Split, fit_conditionals
 from neuraldensity.neural.mixtures import Bells, fit_bells
-from neuraldensity.neural.workers import Workers
+from neuraldensity.workers import Workers
 
 MOST_ROWS, MIXTURE_ROWS = 1_000_000, 50_000
 SIZES = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60)  # of the mixtures, tried until they get worse

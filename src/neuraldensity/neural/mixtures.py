@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.cluster import kmeans_plusplus
 
 from neuraldensity.mlp import Array
-from neuraldensity.neural.workers import Workers
+from neuraldensity.workers import Workers
 
 THINNEST = 1e-7  # a variance, which gives collinear columns a thickness
 ROUNDS = 30

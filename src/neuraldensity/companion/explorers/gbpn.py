@@ -36,12 +36,10 @@ def rules_explorer(seed: int = 0) -> Explorer:
     for axis in curve.xaxis, curve.yaxis:
         axis.set_minor_locator(NullLocator())
     data = {number: source.sample(STOPS[-1], [seed, 1]) for number, source in EXAMPLES.items()}
-    diagonals = {
-        number: np.linspace(
-            *np.outer(np.clip(source.extent, -3, 4), np.ones(source.variables)), num=150
-        )
-        for number, source in EXAMPLES.items()
-    }
+    diagonals = {}
+    for number, source in EXAMPLES.items():
+        low, high = np.clip(source.extent, -3, 4)
+        diagonals[number] = np.outer(np.linspace(low, high, 150), np.ones(source.variables))
 
     @lru_cache(64)
     def history(example: int, step: float, noise: float, bound: float | None) -> list[Array]:

@@ -46,7 +46,8 @@ def refit_explorer(seed: int, n: int, epochs: int) -> Explorer:
 
     def update(rho: float, k: float, hidden: int) -> None:
         changes = study.REPAIRS | {"rho": rho, "k": k, "hidden": hidden, "n_points": 64}
-        model = study.paper_run(seed, n, epochs=epochs, learning_rate=2e-3, **changes)
+        changes |= {"epochs": epochs, "learning_rate": 2e-3}
+        model = study.paper_run(seed, n, **changes)
         if model is None:
             curve.set_data([], [])
             ax.set_title("Training diverged")

@@ -87,8 +87,10 @@ def crescent(n: int, seed: int) -> Array:
     """Seven points in ten lie along a parabola, and the rest in a round spot above it."""
     rng = np.random.default_rng(seed)
     a, b = rng.normal(size=(2, n))
-    on_curve = rng.random((n, 1)) < 0.7
-    return np.where(on_curve, np.c_[a, a**2 / 2 + 0.15 * b], np.c_[0.25 * a, 2 + 0.25 * b])
+    on_curve = rng.random(n) < 0.7
+    points: Array = np.c_[0.25 * a, 2 + 0.25 * b]
+    points[on_curve] = np.c_[a, a**2 / 2 + 0.15 * b][on_curve]
+    return points
 
 
 def crescent_pdf(points: Array) -> Array:

@@ -17,11 +17,17 @@ S = TRUTH.extent
 BOX, VOLUME = np.array([S]), S[1] - S[0]
 GRID = np.linspace(*S, 400)
 
-REPAIRS: dict[str, Any] = {"integration": "quadrature", "rho": 0.1, "amplitude": 4.0}
+REPAIRS: dict[str, Any] = {
+    "integration": "quadrature",
+    "rho": 0.1,
+    "amplitude": 4.0,
+    "learning_rate": 5e-4,
+}
 CHAIN: dict[str, Any] = REPAIRS | {"integration": "importance", "sigma": 0.15}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "but rho = 0.01": REPAIRS | {"rho": 0.01},
     "but amplitude 1": REPAIRS | {"amplitude": 1.0},
+    "but the printed step": REPAIRS | {"learning_rate": 1.25e-4},
     "chain, no weights, sigma = 9": CHAIN | {"integration": "monte-carlo", "sigma": 9.0},
     "chain, no weights, sigma = 0.15": CHAIN | {"integration": "monte-carlo"},
     "chain, weights, sigma = 9": CHAIN | {"sigma": 9.0},

@@ -1,4 +1,4 @@
-"""Threads for a long fit, with a progress bar, that all stop soon after Ctrl-C."""
+"""Threads for long work, with a progress bar, that all stop soon after Ctrl-C."""
 
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
@@ -17,7 +17,7 @@ class Workers(ThreadPoolExecutor):
         self.bar.reset(steps)
 
     def report(self, steps: int = 0) -> None:
-        """Each task calls this often. It ends the task if the fit has been given up."""
+        """Each task calls this often. It ends the task if the work has been given up."""
         if self.stopped:
             raise CancelledError
         self.bar.update(steps)
