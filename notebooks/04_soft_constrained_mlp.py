@@ -180,8 +180,7 @@ explore.chain_explorer(study.first(repaired), seed)
 
 # %%
 runs = {"as printed": printed[:n_few_seeds], "repaired": repaired[:n_few_seeds]}
-for name, settings in study.ABLATIONS.items():
-    runs[name] = over_seeds(study.paper_run, few_seeds, n=n, epochs=epochs, **settings)
+runs |= study.paper_runs(study.ABLATIONS, few_seeds, n=n, epochs=epochs)
 fig = draw.ablations(runs, errors["Parzen"].median(), errors["tuned Parzen"].median())
 show(fig, "trentin2016_ablations", "What rho, the amplitude, sigma and the weights each do")
 
@@ -234,11 +233,8 @@ explore.refit_explorer(seed, n, min(epochs, 3000))
 # paper's.
 
 # %%
-repairs_large = repairs | {"learning_rate": repairs["learning_rate"] * n / n_large}
-large = {
-    "as printed": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs),
-    "repaired": over_seeds(study.paper_run, few_seeds, n=n_large, epochs=epochs, **repairs_large),
-}
+variants = {"as printed": {}, "repaired": repairs | {"learning_rate": 0.1 / n_large}}
+large = study.paper_runs(variants, few_seeds, n=n_large, epochs=epochs)
 firsts = {name.capitalize(): study.first(models) for name, models in large.items()}
 fig = draw.estimates(firsts, study.baselines(seed, n_large))
 show(fig, "trentin2016_fig6", "Fig. 6: the estimate from 1,000 points, as printed and repaired")

@@ -23,7 +23,7 @@ MAJORITY = 0.75
 Result = TypeVar("Result")
 
 
-def over_seeds(run: Callable[..., Result], seeds: Iterable[int], **settings: Any) -> list[Result]:
+def over_seeds(run: Callable[..., Result], seeds: Iterable[Any], **settings: Any) -> list[Result]:
     """`[run(seed, **settings) for seed in seeds]`, on every core.
 
     The runs go to a Dask cluster inside `joblib.parallel_config(backend="dask")`, or when

@@ -23,7 +23,7 @@ TAIL = 0.05  # of one observation lies beyond the point where each tail takes ov
 
 
 class Networks(NamedTuple):
-    """Several networks, a unit a row: network m has the rows from `starts[m]` to `starts[m + 1]`."""
+    """Several networks, a unit a row: network m has rows `starts[m]` up to `starts[m + 1]`."""
 
     units: NDArray[np.float32]
     starts: NDArray[np.int64]

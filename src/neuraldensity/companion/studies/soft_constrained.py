@@ -1,11 +1,13 @@
 """Experiments on the soft-constrained MLP of Trentin (2016)."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from neuraldensity import KNNDensity, ParzenWindow, SoftConstrainedMLP, online
+from neuraldensity.companion.claims import over_seeds
 from neuraldensity.distributions import fisher_tippett
 from neuraldensity.integration import monte_carlo_weight, quadrature
 from neuraldensity.metrics import ise
@@ -48,6 +50,18 @@ def paper_run(seed: int, n: int, **changes: Any) -> SoftConstrainedMLP | None:
         return model.fit(draw(n, seed))
     except FloatingPointError:
         return None
+
+
+def paper_runs(
+    variants: Mapping[str, dict[str, Any]], seeds: Sequence[int], **settings: Any
+) -> dict[str, list[Any]]:
+    """Each variant's `paper_run` on each seed, in one batch so that no core waits."""
+
+    def run(job: tuple[int, dict[str, Any]]) -> SoftConstrainedMLP | None:
+        return paper_run(job[0], **settings, **job[1])
+
+    models = iter(over_seeds(run, [(seed, each) for each in variants.values() for seed in seeds]))
+    return {name: [next(models) for _ in seeds] for name in variants}
 
 
 def first(models: list[Any]) -> SoftConstrainedMLP:
@@ -119,7 +133,7 @@ def plane_run(seed: int, n: int, epochs: int) -> dict[str, np.ndarray]:
     points = np.column_stack([x, _wave(x).rvs(random_state=seed).clip(*S)])
     models = {
         "repaired": SoftConstrainedMLP.from_paper(
-            support=S, epochs=epochs, random_state=seed, **REPAIRS
+            support=S, epochs=epochs, random_state=seed, **REPAIRS | {"learning_rate": 0.1 / n}
         ),
         "default": SoftConstrainedMLP(random_state=seed),
         "Parzen": ParzenWindow(1 / np.sqrt(n)),
