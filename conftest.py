@@ -1,12 +1,16 @@
 """Seeded property tests, and skipping a notebook whose data is absent."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
+
+# A background job starts with Ctrl-C ignored, which the tests of interrupts would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 NO_DATA = pytest.StashKey[str]()
 

@@ -185,8 +185,9 @@ fig = draw.ablations(runs, errors["Parzen"].median(), errors["tuned Parzen"].med
 show(fig, "trentin2016_ablations", "What rho, the amplitude, sigma and the weights each do")
 
 # %% [markdown]
-# The weights mend the integral, and the shorter jumps then mend the shape. With both, the paper's
-# own sampler comes near to quadrature.
+# Of the four repairs, quadrature matters most. The long jumps make some runs collapse to a flat
+# line, and the missing weights halve the integral. With short jumps and weights, the paper's own
+# sampler learns the shape, and its integral ends about a tenth too high.
 #
 # ## The course of training
 #
@@ -274,7 +275,7 @@ table(both.loc[["kn-NN", "Parzen", "tuned Parzen", "default"]].rename_axis("medi
 # ## Two variables
 #
 # The paper leaves this case open. We keep the three peaks in $x$, and let $y$ follow a wave. The
-# on-line run has the repaired settings and a third of the epochs.
+# on-line run has the repaired settings, with half their step and a third of the epochs.
 
 # %%
 planes = over_seeds(study.plane_run, few_seeds, n=n_large // 2, epochs=epochs // 3)
@@ -285,6 +286,9 @@ plane_errors = pd.DataFrame(map(study.plane_errors, planes))
 table(plane_errors.agg(["median", "max"]).rename_axis("ISE"))
 
 # %% [markdown]
+# The method carries over. The on-line run is about level with the Parzen windows, and the batch
+# default is rougher than any of them.
+#
 # ## What we found
 #
 # As printed, the algorithm does not give the paper's result: Eq. 4 overestimates the integral, the

@@ -45,19 +45,20 @@ from neuraldensity.metrics import ise
 source(study.criterion)
 
 # %% [markdown]
-# Here are three networks with an exponential output, trained on the 200 points of notebook 04.
+# Here are three networks with an exponential output, trained on 200 points from the three peaks of
+# notebook 04. A little weight decay keeps their units smooth.
 
 # %%
 truth = fisher_tippett()
 x = truth.sample(200, seed)
-outputs = {hidden: study.one_network(x, hidden, seed) for hidden in (2, 6, 24)}
+outputs = {hidden: study.one_network(x, hidden, seed) for hidden in (3, 6, 24)}
 show(draw.single_networks(truth, x, outputs), "beyond_one_network", "Single networks, by size")
 for hidden, output in outputs.items():
-    print(f"{hidden:2} units: integral {about(study.integral(output), '.3f')}")
+    print(f"{hidden:2} units: integral {study.integral(output):.2f}")
 
 # %% [markdown]
 # The integral takes care of itself. The size does not: a small network misses peaks, and a large
-# one grows a spike wherever a few points happen to crowd.
+# one grows a bump wherever a few points happen to crowd.
 #
 # ## Step two: do not choose a network
 #
@@ -189,7 +190,8 @@ Claim(
 #   removes the choice of size, and gives a band.
 # - The gain is largest at edges and sharp peaks, where no one window width will do.
 # - **It loses** to the Gaussian mixture where the truth is one or two Gaussians, since that rival
-#   knows the answer's form. On smooth, gentle shapes a kernel estimate is as good, and far quicker.
+#   knows the answer's form. Others win here and there, as SciPy does on the triangle, and a kernel
+#   estimate is far quicker.
 # - The band is honest on average, but it cannot cover a detail that the sample is too small to
 #   show.
 #

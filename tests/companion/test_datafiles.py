@@ -122,3 +122,9 @@ def test_written_numbers_come_back_exactly(numbers, delimiter, header):
     frame = pd.DataFrame({"a": numbers, "b": numbers[::-1]})
     found = read(frame.to_csv(sep=delimiter, header=header, index=False))
     np.testing.assert_array_equal(found.values, frame)
+
+
+def test_a_row_of_totals_is_left_out_and_reported_but_a_chance_sum_stays():
+    dataset = read_file("a.csv", b"who,x\na,1\nb,2\nTotal,3\n").select()
+    assert dataset.values["x"].tolist() == [1, 2] and "Row 4 was left out" in dataset.notes[-1]
+    assert len(read_file("a.csv", b"x\n1\n2\n3\n").select().values) == 3

@@ -78,6 +78,10 @@ class DataFile:
             problem = f"No column of numbers was found among {_listed(self.cells.columns)}."
             raise DataError(" ".join([problem, *self.notes]))
         values = pd.DataFrame({name: _numbers(self.cells[name], self.format) for name in names})
+        layout = list(self.notes)
+        if _ends_in_totals(values, self.cells.iloc[-1]):
+            layout.append(f"Row {values.index[-1]} was left out: it is the sum of the rows above.")
+            values = values.iloc[:-1]
         complete = values.dropna()
         if complete.empty:
             raise DataError(f"No row has a value in each of {_listed(names)}.")
@@ -89,7 +93,7 @@ class DataFile:
         if unused := [name for name in self.cells if name not in names]:
             reason = "not chosen" if columns else "that do not hold numbers"
             notes.append(f"Columns {reason}: {_listed(unused)}.")
-        return Dataset(self.name, complete, [*notes, *self.notes])
+        return Dataset(self.name, complete, notes + layout)
 
     def _find(self, wanted: str) -> str:
         if wanted in self.cells:
@@ -100,6 +104,14 @@ class DataFile:
             choices = _listed(matches or self.cells.columns)
             raise DataError(f"{problem} {wanted!r}. Give --columns from: {choices}.")
         return matches[0]
+
+
+def _ends_in_totals(values: pd.DataFrame, last_cells: pd.Series) -> bool:
+    """Among few rows a sum can be chance, so there the row must also say what it is."""
+    last, sums = values.iloc[-1], values.iloc[:-1].sum()
+    labelled = last_cells.astype(str).str.contains(r"(?i)total|sum").any()
+    matches = np.isclose(last, sums, rtol=1e-6, atol=0) & (sums != 0)
+    return bool(matches.all() and (labelled or (values != 0).sum().min() > 10))
 
 
 def read_file(name: str, content: bytes, format: Format | None = None) -> DataFile:
@@ -295,6 +307,8 @@ def _advice(cell: str) -> str:
     parts = re.fullmatch(r"(\D*?)\s*[-+]?(\d(?:[\d.,'’\s]*\d)?)\s*(\D*[23]?)", cell)
     if not parts or not _looks_like_number(cell) or (parts[1] and parts[3]):
         return f"If it marks a missing value, give --missing={cell!r}; or choose other --columns."
+    if parts[3] == "-":
+        return "If it is negative, put the minus sign first."
     if unit := parts[1] or parts[3]:
         return f"If {unit!r} is the column's unit, give --unit={unit!r}."
     marks = [" " if mark.isspace() else mark for mark in re.findall(r"\D", parts[2])]

@@ -11,13 +11,13 @@ from scipy.special import log_expit, log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 from tqdm.auto import tqdm
 
 from neuraldensity import boltzmann, mlp
-from neuraldensity.boltzmann import ANY_CODES, BITS, UNIT_CODES, Indices, Rule, State
+from neuraldensity.boltzmann import BITS, Indices, Rule, State
 from neuraldensity.estimators import inputs
+from neuraldensity.estimators.labels import class_codes, classes_of, encode
 from neuraldensity.mlp import Array, Network
 from neuraldensity.storage import Saveable
 
@@ -169,7 +169,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         """
         if self.__sklearn_is_fitted__():
             points = self._points(X)
-            labels, codes = self._encode(y, len(points))
+            labels, codes = encode(y, len(points), self.classes_, self.codes_)
             if classes is not None and self.codes_ is not None:
                 self._check_classes(classes)
         else:
@@ -261,28 +261,6 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         if set(np.ravel(classes).tolist()) != set(self.classes_.tolist()):
             raise ValueError(f"classes={classes!r} differs from the first call's {self.classes_}.")
 
-    def _encode(self, y: Any, n_rows: int) -> tuple[Indices, Array]:
-        """For each sample, the number of its row in a table of codes; and that table."""
-        y = np.asarray(y)
-        if y.shape[:1] != (n_rows,):
-            raise ValueError(f"X has {n_rows} rows, but y has the inconsistent shape {y.shape}.")
-        if self.codes_ is None:
-            if y.shape[1:] != self.classes_.shape or not np.isin(y, (0, 1)).all():
-                raise ValueError(f"A 2-D y must hold rows of {len(self.classes_)} zeros and ones.")
-            return np.arange(n_rows), np.array(y, dtype=np.float64, order="C")
-        y = y if y.ndim == 1 else column_or_1d(y, warn=True)
-        try:
-            labels = self.classes_.searchsorted(y)
-        except TypeError:  # a label that cannot be ordered among the classes, such as None
-            labels = (y[:, None].astype(str) == self.classes_.astype(str)).argmax(axis=1)
-        unknown = self.classes_.take(labels, mode="clip") != y
-        if np.count_nonzero(unknown):
-            raise ValueError(
-                f"y has the label {y[unknown].tolist()[0]!r}, which is not among the classes "
-                f"{self.classes_}. List them all as `classes` in the first call to partial_fit."
-            )
-        return labels, self.codes_
-
     def _start(
         self, X: Any, y: Any, classes: Any, rng: np.random.Generator
     ) -> tuple[Array, Indices, Array]:
@@ -299,10 +277,12 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         else:
             y = column_or_1d(y, warn=True)
             # Each given class is listed twice, lest scikit-learn take them for a regression target.
-            self.classes_ = _classes(y if classes is None else np.repeat(np.asarray(classes), 2))
-            output, self.codes_ = self._class_codes()
+            self.classes_ = classes_of(y if classes is None else np.repeat(np.asarray(classes), 2))
+            output, self.codes_ = class_codes(
+                self.classes_, self.codes, self.output, self.standardize
+            )
             n_outputs = self.codes_.shape[1] or len(self.classes_)
-        labels, codes = self._encode(y, len(points))
+        labels, codes = encode(y, len(points), self.classes_, self.codes_)
         self.network_ = self._new_network(n_outputs, rng)
         weights, n_scaled = self.network_.weights, points.shape[1] * self.standardize
         self._first_rows_ = np.empty((0, n_scaled))
@@ -310,27 +290,6 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         decay = self._decay(self.weight_decay / STREAM_SIZE)
         self._state_ = State(output, seed, weights.copy(), decay, np.zeros((4, n_scaled)), clock)
         return points, labels, codes
-
-    def _class_codes(self) -> tuple[int, Array]:
-        given: Any = self.codes
-        count = len(self.classes_)
-        if given is None and self.output == "softmax":
-            return UNIT_CODES, np.empty((count, 0))  # never written out: there may be thousands
-        if given is None:
-            return BITS, np.array([[0.0], [1.0]]) if count == 2 else np.eye(count)
-        if isinstance(given, Mapping):
-            given = [given[label] for label in self.classes_.tolist() if label in given]
-        codes = np.array(given, dtype=np.float64, order="C")
-        if codes.ndim != 2 or not len(codes) == len(np.unique(codes, axis=0)) == count:
-            raise ValueError(f"codes needs a different vector for each class of {self.classes_}.")
-        if self.output == "bits":
-            if not np.isin(codes, (0, 1)).all():
-                raise ValueError('With output="bits", codes must be zeros and ones.')
-            return BITS, codes
-        if not np.isfinite(codes).all():
-            raise ValueError("codes has missing or infinite values.")
-        spread = np.sqrt(codes.var(axis=0, ddof=1).sum())  # one for unit vectors
-        return ANY_CODES, codes / spread if self.standardize else codes
 
     def _new_network(self, n_outputs: int, rng: np.random.Generator) -> Network:
         hidden, given = np.ravel(self.hidden_layer_sizes).tolist(), self.initial_weights
@@ -427,20 +386,6 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         """Logits of the bits, or c . z for each class: independent bits renormalise to that too."""
         z = mlp.predict(self._predictor(), boltzmann.standardised(points, self._state_.scaling))
         return z @ self.codes_.T if self.codes_ is not None and self.codes_.size else z
-
-
-def _classes(labels: np.ndarray) -> np.ndarray:
-    if labels.dtype.kind in "fO":
-        missing = [label is None or str(label) in ("nan", "<NA>") for label in set(labels.tolist())]
-        if any(missing):
-            raise ValueError("y has missing (NaN) labels. Drop those rows.")
-    check_classification_targets(labels)
-    classes = np.unique(labels)
-    if len(classes) < 2:
-        raise ValueError(
-            f"There is only one class, {classes}. For partial_fit, list them all as `classes`."
-        )
-    return classes
 
 
 def _resample(rows: Indices, shares: Array, count: int, rng: np.random.Generator) -> Indices:

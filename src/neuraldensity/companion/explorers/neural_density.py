@@ -4,6 +4,7 @@ import numpy as np
 
 from neuraldensity import NeuralDensity, ParzenWindow
 from neuraldensity.companion.explorer import Explorer, choice, slider
+from neuraldensity.companion.studies.neural_density import padded
 from neuraldensity.companion.style import ESTIMATE, TRUTH, TUNED_BASELINE, figure
 from neuraldensity.distributions import BENCHMARK_DENSITIES, Mixture
 
@@ -19,8 +20,7 @@ def density_explorer(seed: int = 0) -> Explorer:
     fig.legend(loc="outside upper center", ncols=4)
 
     def update(truth: Mixture, n: int, seed: int) -> None:
-        x, (low, high) = truth.sample(n, seed), truth.extent
-        grid = np.linspace(low - (high - low) / 15, high + (high - low) / 15, 1200)
+        x, grid = truth.sample(n, seed), np.linspace(*padded(truth), 1200)
         model, density = NeuralDensity(random_state=seed).fit(x), truth.pdf(grid)
         curves = model.pdf(grid), ParzenWindow().fit(x).pdf(grid), density
         for line, curve in zip((ours, kernel, true), curves):

@@ -23,7 +23,7 @@ def single_networks(truth: Mixture, x: Array, outputs: Mapping[int, Density]) ->
     for ax, (hidden, output) in zip(axes, outputs.items()):
         grid = draw_truth(ax, truth, x)
         ax.plot(grid, output(grid), color=ESTIMATE, label="raw output")
-        ax.set(title=f"{hidden} hidden units", ylim=(-0.15, 4.5))
+        ax.set(title=f"{hidden} hidden units", ylim=(-0.12, 3.8))
         ax.label_outer()
     axes[0].legend(loc="upper left")
     return fig
@@ -41,7 +41,7 @@ def ensemble(truth: Mixture, x: Array, model: NeuralDensity) -> Figure:
         ax.plot(grid, rows[:: -(-len(rows) // 12)].T, color=ESTIMATE, alpha=0.4, lw=0.8)
         ax.set_title(f"Some {kind} networks")
     draw_fit(axes[2], model, grid)
-    axes[2].set(title="The mean of them all", ylim=(-0.15, 4.5))
+    axes[2].set(title="The mean of them all", ylim=(-0.12, 3.8))
     axes[2].legend(loc="upper right")
     for ax in axes:
         ax.label_outer()
@@ -52,8 +52,8 @@ def gallery(names: Sequence[str], n: int, seed: int) -> Figure:
     fig, axes = figure(len(names) // 3, 3, size=(10, 0.5 + 0.8 * len(names)))
     for ax, name in zip(axes.flat, names):
         truth = BENCHMARK_DENSITIES[name]
-        x, (low, high) = truth.sample(n, seed), truth.extent
-        grid = draw_truth(ax, truth, start=low - (high - low) / 15 * (low > truth.support[0] - 1))
+        x = truth.sample(n, seed)
+        grid = draw_truth(ax, Mixture(truth.weights, truth.components, study.padded(truth)))
         ax.plot(grid, gaussian_kde(x)(grid), "--", color=PAPER_BASELINE, lw=1.3, label="SciPy")
         draw_fit(ax, NeuralDensity(random_state=seed).fit(x), grid)
         ax.set(title=name, ylim=(0, None))
@@ -67,7 +67,7 @@ def plane(densities: Mapping[str, Density]) -> Figure:
     levels = [0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8]
     for ax, (name, pdf) in zip(axes, densities.items()):
         heights = pdf(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
-        filled = ax.contourf(x, y, heights, levels, cmap="cividis_r", norm="log", extend="max")
+        filled = ax.contourf(x, y, heights, levels, cmap="Blues", norm="log", extend="max")
         ax.set(title=name, xlabel="x")
     axes[0].set_ylabel("y")
     fig.colorbar(filled, ax=axes, label="density", format="{x:g}")

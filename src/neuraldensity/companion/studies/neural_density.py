@@ -8,7 +8,7 @@ from scipy import optimize, stats
 from sklearn.mixture import GaussianMixture
 
 from neuraldensity import NeuralDensity, ParzenNeuralNetwork, ParzenWindow, SoftConstrainedMLP, mlp
-from neuraldensity.distributions import BENCHMARK_DENSITIES
+from neuraldensity.distributions import BENCHMARK_DENSITIES, Mixture
 from neuraldensity.estimators.base import one_thread
 from neuraldensity.integration import quadrature
 from neuraldensity.metrics import ise
@@ -28,22 +28,30 @@ def criterion(network: Network, x: Array) -> tuple[float, Array]:
 
 
 def one_network(x: Array, hidden: int, seed: int) -> Callable[[Array], Array]:
-    """The raw output of one network that has been trained on `criterion`."""
+    """The raw output of one network, trained on `criterion` with a little weight decay."""
     rng = np.random.default_rng(seed)
-    start = Network.random((1, hidden, 1), rng, smoothness=0.05, output=mlp.EXPONENTIAL)
+    start = Network.random((1, hidden, 1), rng, smoothness=0.02, output=mlp.EXPONENTIAL)
     start.layers()[0][:] = np.ones(hidden), -np.quantile(x, (np.arange(hidden) + 0.5) / hidden)
+    # Without decay the units become steps. The output's bias is free, since it sets the integral.
+    decay = np.r_[np.full(2 * hidden, 3e-3), np.full(hidden, 1e-5), 0]
+
+    def cost(w: Array) -> tuple[float, Array]:
+        value, slope = criterion(start._replace(weights=w), x[:, None])
+        return value + decay @ w**2 / 2, slope + decay * w
+
     with one_thread(), np.errstate(all="ignore"):  # the line search may overshoot
-        best = optimize.minimize(
-            lambda w: criterion(start._replace(weights=w), x[:, None]),
-            start.weights,
-            jac=True,
-            options={"maxiter": 500},
-        )
+        best = optimize.minimize(cost, start.weights, jac=True)
     return lambda at: mlp.predict(start._replace(weights=best.x), at[:, None])[:, 0]
 
 
 def integral(output: Callable[[Array], Array]) -> float:
     return float(NODE_WEIGHTS @ output(NODES[:, 0]))
+
+
+def padded(truth: Mixture) -> tuple[float, float]:
+    """A range that also shows what an estimate does beyond the density's edges."""
+    low, high = truth.extent
+    return low - (high - low) / 15, high + (high - low) / 15
 
 
 def members(model: NeuralDensity, x: Array) -> dict[str, Array]:

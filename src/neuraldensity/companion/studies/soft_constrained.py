@@ -133,7 +133,7 @@ def plane_run(seed: int, n: int, epochs: int) -> dict[str, np.ndarray]:
     points = np.column_stack([x, _wave(x).rvs(random_state=seed).clip(*S)])
     models = {
         "repaired": SoftConstrainedMLP.from_paper(
-            support=S, epochs=epochs, random_state=seed, **REPAIRS | {"learning_rate": 0.1 / n}
+            support=S, epochs=epochs, random_state=seed, **REPAIRS | {"learning_rate": 0.05 / n}
         ),
         "default": SoftConstrainedMLP(random_state=seed),
         "Parzen": ParzenWindow(1 / np.sqrt(n)),
