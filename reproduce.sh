@@ -33,7 +33,7 @@ if [ -z "$environment" ] || ! has_dependencies "$environment/bin/python" "${1:-}
         echo "Setting up the pinned environment in .venv. This takes a few minutes, once." >&2
         "$python" -m venv "$environment"
         (cd "$root" && "$environment/bin/python" -m pip install --disable-pip-version-check \
-            --quiet --no-compile -c constraints.txt -e '.[notebooks,test]') >&2
+            --quiet -c constraints.txt -e '.[notebooks,test]') >&2
         echo "$wanted" > "$environment/stamp"
     fi
 fi

@@ -57,8 +57,7 @@ def diffusion(x, support=OPEN):
 def kdepy(x, support=OPEN):
     """Bounds are met by mirroring the data."""
     mirrors = [2 * end - x for end in support if np.isfinite(end)]
-    width = FFTKDE(bw="ISJ").fit(x).bw if mirrors else "ISJ"
-    grid, density = FFTKDE(bw=width).fit(np.concatenate([x, *mirrors]) if mirrors else x)(4096)
+    grid, density = FFTKDE(bw="ISJ").fit(np.concatenate([x, *mirrors]) if mirrors else x)(4096)
     pdf = _on_grid(grid, density * (1 + len(mirrors)))
     return lambda x: pdf(x) * ((support[0] <= x) & (x <= support[1]))
 

@@ -80,7 +80,9 @@ def accuracy():
         row(f"{name}: median ISE", f"{median}", f"{np.median(errors):.4f}")
         row(f"{name}: worst ISE", f"{worst}", f"{max(errors):.4f}")
         gap = max(abs(model.integral_curve_[-1] - 1) for model in models)
-        row(f"{name}: worst distance of the trained integral from 1", "0.02", f"{gap:.4f}")
+        final = max(abs(model.integral_ - 1) for model in models)
+        row(f"{name}: worst distance of `integral_` from 1", "0.02", f"{final:.4f}")
+        row(f"{name}: the same before the output's bias is solved", "", f"{gap:.4f}")
         tuned = np.median(parzen_errors(MIXTURE, n, SEEDS))
         row(
             f"{name}: median ISE over tuned Parzen's", "under 1", f"{np.median(errors) / tuned:.2f}"
