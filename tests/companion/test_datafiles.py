@@ -128,3 +128,8 @@ def test_a_row_of_totals_is_left_out_and_reported_but_a_chance_sum_stays():
     dataset = read_file("a.csv", b"who,x\na,1\nb,2\nTotal,3\n").select()
     assert dataset.values["x"].tolist() == [1, 2] and "Row 4 was left out" in dataset.notes[-1]
     assert len(read_file("a.csv", b"x\n1\n2\n3\n").select().values) == 3
+
+
+def test_a_named_column_with_no_rows_is_refused():
+    with pytest.raises(DataError, match="No row has a value"):
+        read_file("a.csv", b"x,y\n").select(["x"])

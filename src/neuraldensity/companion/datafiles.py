@@ -79,7 +79,7 @@ class DataFile:
             raise DataError(" ".join([problem, *self.notes]))
         values = pd.DataFrame({name: _numbers(self.cells[name], self.format) for name in names})
         layout = list(self.notes)
-        if _ends_in_totals(values, self.cells.iloc[-1]):
+        if len(values) and _ends_in_totals(values, self.cells.iloc[-1]):
             layout.append(f"Row {values.index[-1]} was left out: it is the sum of the rows above.")
             values = values.iloc[:-1]
         complete = values.dropna()
