@@ -90,5 +90,5 @@ def write_results(analysis: Analysis, folder: str | Path) -> None:
     analysis.model.save(folder / "model.npz")
     columns = [column.to_numpy() for _, column in density.items()]
     table = pa.table(columns, names=list(map(_not_a_formula, density.columns)))
-    csv.write_csv(table, folder / "density.csv")  # ten times faster than pandas
+    csv.write_csv(table, folder / "density.csv")  # pandas is slow at a million rows
     (folder / "report.html").write_text(report, encoding="utf-8")

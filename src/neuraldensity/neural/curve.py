@@ -104,9 +104,10 @@ class Curve(NamedTuple):
         # On the square-root scale a count's error is symmetric, and the same at any height.
         roots = np.sqrt(members / mean)
         roots[: len(self.ramps.starts) - 1] *= 1 + _ramp_outputs(self.ramps, grid, ramps.DRAW) / 2
-        error = np.interp(self.warp.forward(x), grid, np.sqrt(self.shares @ (roots - 1) ** 2))
+        u = self.warp.forward(x)
+        error = np.interp(u, grid, np.sqrt(self.shares @ (roots - 1) ** 2))
         if self.misfit.size:
-            error = np.hypot(error, self._by_cell(self.misfit[1], self.warp.forward(x)) / 2)
+            error = np.hypot(error, self._by_cell(self.misfit[1], u) / 2)
         for low, high, mass in self.spikes:
             error[(low <= x) & (x <= high)] = np.sqrt((1 - mass) / (mass * self.n_effective)) / 2
         error *= ndtri((1 + level) / 2)
