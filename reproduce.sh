@@ -41,4 +41,4 @@ fi
 # The notebooks must run this checkout's code, on this environment's kernel.
 export PATH=$environment/bin:$PATH PYTHONPATH=$root/src${PYTHONPATH:+:$PYTHONPATH}
 export JUPYTER_PREFER_ENV_PATH=1 NEURALDENSITY_ROOT=$root
-exec "$environment/bin/python" -P -m neuraldensity.companion.reproduce "$@"
+exec "$environment/bin/python" -P -m neuraldensity.companion.runner "$@"

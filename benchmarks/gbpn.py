@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from neuraldensity import GBPNClassifier
-from neuraldensity.companion.labelled_mixtures import EXAMPLES
-from neuraldensity.companion.studies.gbpn import averaged_measure, paper_network, run
+from neuraldensity.companion.lessons.gbpn.examples import EXAMPLES
+from neuraldensity.companion.lessons.gbpn.study import averaged_measure, paper_network, run
 
 IRIS = datasets.load_iris(return_X_y=True)
 TABLES = {  # with how often the five folds are repeated

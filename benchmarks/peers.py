@@ -15,7 +15,7 @@ from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
-from neuraldensity.mlp import exp, log
+from neuraldensity.numerics.elementary import exp, log
 
 OPEN = (-np.inf, np.inf)
 TOLERANCE = 1e-6  # of EM, for each point; scikit-learn's default of 1e-3 stops far too early

@@ -17,8 +17,12 @@ import numpy as np
 from scipy import stats
 
 from neuraldensity.companion.claims import Claim
-from neuraldensity.companion.explorers.data import mixture_explorer
-from neuraldensity.companion.figures.data import density_and_sample, error_areas, errors_by_size
+from neuraldensity.companion.lessons.data.explorers import mixture_explorer
+from neuraldensity.companion.lessons.data.figures import (
+    density_and_sample,
+    error_areas,
+    errors_by_size,
+)
 from neuraldensity.companion.style import show, source
 from neuraldensity.distributions import exponential, fisher_tippett
 from neuraldensity.metrics import ise, kullback_leibler, l1

@@ -17,9 +17,8 @@ import pandas as pd
 
 from neuraldensity import KNNDensity, ParzenWindow
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers.baselines import baselines_explorer
-from neuraldensity.companion.figures import baselines as figures
-from neuraldensity.companion.studies import baselines as study
+from neuraldensity.companion.lessons.baselines import figures, study
+from neuraldensity.companion.lessons.baselines.explorers import baselines_explorer
 from neuraldensity.companion.style import show, table
 from neuraldensity.distributions import exponential, fisher_tippett
 

@@ -15,13 +15,14 @@ updates = 200_000  # small: 20_000
 import numpy as np
 import pandas as pd
 
-from neuraldensity import ParzenNeuralNetwork, ParzenWindow, online
+from neuraldensity import ParzenNeuralNetwork, ParzenWindow
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers.parzen_network import network_explorer
-from neuraldensity.companion.figures import parzen_network as draw
-from neuraldensity.companion.studies import parzen_network as study
+from neuraldensity.companion.lessons.parzen_network import figures as draw
+from neuraldensity.companion.lessons.parzen_network import study
+from neuraldensity.companion.lessons.parzen_network.explorers import network_explorer
 from neuraldensity.companion.style import show, source, table
 from neuraldensity.distributions import exponential
+from neuraldensity.papers import online
 
 seeds = range(seed, seed + n_seeds)
 

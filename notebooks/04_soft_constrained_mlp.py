@@ -19,12 +19,13 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from neuraldensity import KNNDensity, online, sampling
+from neuraldensity import KNNDensity, sampling
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers import soft_constrained as explore
-from neuraldensity.companion.figures import soft_constrained as draw
-from neuraldensity.companion.studies import soft_constrained as study
+from neuraldensity.companion.lessons.soft_constrained import explorers as explore
+from neuraldensity.companion.lessons.soft_constrained import figures as draw
+from neuraldensity.companion.lessons.soft_constrained import study
 from neuraldensity.companion.style import about, figure, show, source, table
+from neuraldensity.papers import online
 
 seeds, few_seeds = range(seed, seed + n_seeds), range(seed, seed + n_few_seeds)
 

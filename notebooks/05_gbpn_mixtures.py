@@ -29,14 +29,14 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from neuraldensity import boltzmann
-from neuraldensity.companion import labelled_mixtures as mixtures
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers.gbpn import rules_explorer
-from neuraldensity.companion.figures import gbpn as draw
-from neuraldensity.companion.labelled_mixtures import EXAMPLES
-from neuraldensity.companion.studies import gbpn as study
+from neuraldensity.companion.lessons.gbpn import examples as mixtures
+from neuraldensity.companion.lessons.gbpn import figures as draw
+from neuraldensity.companion.lessons.gbpn import study
+from neuraldensity.companion.lessons.gbpn.examples import EXAMPLES
+from neuraldensity.companion.lessons.gbpn.explorers import rules_explorer
 from neuraldensity.companion.style import show, source, table
+from neuraldensity.papers import boltzmann
 
 PAPER = "Thathachar and Arvind 1999"
 seeds = range(seed, seed + n_seeds)

@@ -21,12 +21,13 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris
 
-from neuraldensity import GBPNClassifier, boltzmann
+from neuraldensity import GBPNClassifier
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers.gbpn import iris_explorer
-from neuraldensity.companion.figures import gbpn as draw
-from neuraldensity.companion.studies import gbpn as study
+from neuraldensity.companion.lessons.gbpn import figures as draw
+from neuraldensity.companion.lessons.gbpn import study
+from neuraldensity.companion.lessons.gbpn.explorers import iris_explorer
 from neuraldensity.companion.style import show, source, table
+from neuraldensity.papers import boltzmann
 
 PAPER = "Thathachar and Arvind 1999"
 iris = load_iris()

@@ -22,9 +22,9 @@ from sklearn.pipeline import make_pipeline
 
 from neuraldensity import DensityClassifier, ParzenNeuralNetwork, ParzenWindow
 from neuraldensity.companion.claims import Claim
-from neuraldensity.companion.cysteines import load_cysteines
-from neuraldensity.companion.figures.cysteines import accuracy_chart, class_difference
-from neuraldensity.companion.studies import cysteines as study
+from neuraldensity.companion.lessons.cysteines import study
+from neuraldensity.companion.lessons.cysteines.dataset import load_cysteines
+from neuraldensity.companion.lessons.cysteines.figures import accuracy_chart, class_difference
 from neuraldensity.companion.style import about, show, source, table
 from neuraldensity.estimators.density_classifier import log_posteriors
 

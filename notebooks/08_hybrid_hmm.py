@@ -20,10 +20,10 @@ import pandas as pd
 from scipy import stats
 
 from neuraldensity import mlp
-from neuraldensity.companion import hmm
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.figures import hmm as draw
-from neuraldensity.companion.studies import hmm as study
+from neuraldensity.companion.lessons.hmm import figures as draw
+from neuraldensity.companion.lessons.hmm import model as hmm
+from neuraldensity.companion.lessons.hmm import study
 from neuraldensity.companion.style import show, source, table
 
 # %% [markdown]

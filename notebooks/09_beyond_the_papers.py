@@ -19,9 +19,9 @@ from scipy.stats import gaussian_kde, gmean
 
 from neuraldensity import NeuralDensity
 from neuraldensity.companion.claims import Claim, over_seeds
-from neuraldensity.companion.explorers.neural_density import density_explorer
-from neuraldensity.companion.figures import neural_density as draw
-from neuraldensity.companion.studies import neural_density as study
+from neuraldensity.companion.lessons.neural_density import figures as draw
+from neuraldensity.companion.lessons.neural_density import study
+from neuraldensity.companion.lessons.neural_density.explorers import density_explorer
 from neuraldensity.companion.style import about, show, source, table
 from neuraldensity.distributions import BENCHMARK_DENSITIES, fisher_tippett
 from neuraldensity.metrics import ise

@@ -25,10 +25,10 @@ from pathlib import Path
 from IPython.display import HTML
 
 from neuraldensity.companion.datafiles import Format, read_file
-from neuraldensity.companion.explorers.your_data import DataChooser
-from neuraldensity.companion.figures.your_data import joint_figure
+from neuraldensity.companion.lessons.your_data.explorers import DataChooser
+from neuraldensity.companion.lessons.your_data.figures import joint_figure
+from neuraldensity.companion.lessons.your_data.study import iris
 from neuraldensity.companion.report import html_list, html_table, write_results
-from neuraldensity.companion.studies.your_data import iris
 from neuraldensity.companion.style import show
 
 written_as = Format(**file_format)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from neuraldensity.companion.reproduce.execution import outputs, parameter_names
-from neuraldensity.companion.reproduce.pairs import as_script, find_pairs
-from neuraldensity.companion.reproduce.replication import replication_page
+from neuraldensity.companion.runner.execution import outputs, parameter_names
+from neuraldensity.companion.runner.pairs import as_script, find_pairs
+from neuraldensity.companion.runner.replication import replication_page
 
 ROOT = Path(__file__).parents[1]
 

@@ -10,8 +10,8 @@ A `box` has one row (low, high) for each variable.
 import numpy as np
 from scipy.stats import qmc
 
-from neuraldensity.compilation import compiled
-from neuraldensity.mlp import Array
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.compilation import compiled
 
 
 @compiled

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter
 
-from neuraldensity.mlp import Array
+from neuraldensity.numerics.arrays import Array
 
 MOST_PAIRED = 12
 ENCLOSED = [0.99, 0.9, 0.75, 0.5, 0.25]  # the mass inside each contour

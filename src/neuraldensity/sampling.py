@@ -7,8 +7,9 @@ import math
 
 import numpy as np
 
-from neuraldensity.compilation import compiled, inlined
-from neuraldensity.mlp import Array, Network, forward, workspace
+from neuraldensity.mlp import Network, forward, workspace
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.compilation import compiled, inlined
 
 
 @compiled

@@ -14,8 +14,8 @@ import nbformat
 from playwright.sync_api import sync_playwright
 
 from neuraldensity.companion.explorer import STATIC_TEXT
-from neuraldensity.companion.reproduce.execution import small_parameters, with_parameters
-from neuraldensity.companion.reproduce.pairs import find_pairs
+from neuraldensity.companion.runner.execution import small_parameters, with_parameters
+from neuraldensity.companion.runner.pairs import find_pairs
 
 ROOT = Path(__file__).parents[2]
 BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")

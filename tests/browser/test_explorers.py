@@ -14,7 +14,7 @@ from jupyterlab_driver import (
 )
 from playwright.sync_api import expect
 
-from neuraldensity.companion.reproduce.pairs import find_pairs
+from neuraldensity.companion.runner.pairs import find_pairs
 
 pytestmark = pytest.mark.browser
 
@@ -24,7 +24,8 @@ CUT_OFF = """labels => labels.filter(label => label.scrollWidth > label.clientWi
 SLOW_EXPLORER = """
 # %%
 import time
-from neuraldensity.companion.explorer import Explorer, slider
+from neuraldensity.companion.explorer import Explorer
+from neuraldensity.companion.explorer import slider
 from neuraldensity.companion.style import figure
 
 fig, ax = figure()

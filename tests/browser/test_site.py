@@ -4,9 +4,9 @@ from urllib.parse import unquote
 import pytest
 from jupyterlab_driver import ROOT
 
-from neuraldensity.companion.reproduce.pairs import find_pairs
-from neuraldensity.companion.reproduce.replication import claims
-from neuraldensity.companion.reproduce.site import build_site
+from neuraldensity.companion.runner.pairs import find_pairs
+from neuraldensity.companion.runner.replication import claims
+from neuraldensity.companion.runner.site import build_site
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from neuraldensity import GBPNClassifier, boltzmann, load, mlp
+from neuraldensity import GBPNClassifier, load, mlp
+from neuraldensity.papers import boltzmann
 
 IRIS = datasets.load_iris(return_X_y=True)
 WINE = datasets.load_wine(return_X_y=True)

@@ -13,8 +13,8 @@ from neuraldensity import (
     ParzenWindow,
     SoftConstrainedMLP,
 )
+from neuraldensity.data.inputs import DataWarning
 from neuraldensity.distributions import Mixture
-from neuraldensity.estimators.inputs import DataWarning
 from neuraldensity.metrics import l1
 
 RNG = np.random.default_rng(0)

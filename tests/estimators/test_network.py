@@ -5,8 +5,8 @@ import pytest
 from scipy import integrate, stats
 
 from neuraldensity import ParzenNeuralNetwork, SoftConstrainedMLP
+from neuraldensity.data.inputs import DataWarning
 from neuraldensity.distributions import Mixture, normal_mixture
-from neuraldensity.estimators.inputs import DataWarning
 from neuraldensity.metrics import l1
 
 pytestmark = pytest.mark.parametrize("Model", [ParzenNeuralNetwork, SoftConstrainedMLP])

@@ -3,9 +3,10 @@ import pytest
 from scipy import special, stats
 from scipy.spatial.distance import cdist
 
-from neuraldensity import ParzenNeuralNetwork, online
+from neuraldensity import ParzenNeuralNetwork
 from neuraldensity.distributions import exponential
 from neuraldensity.metrics import ise
+from neuraldensity.papers import online
 
 X = exponential().sample(300, 1)
 

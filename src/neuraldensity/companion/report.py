@@ -12,9 +12,9 @@ import pyarrow as pa
 from matplotlib.figure import Figure
 from pyarrow import csv
 
-from neuraldensity.companion.figures.your_data import joint_figure, marginal_figure
+from neuraldensity.companion.lessons.your_data.figures import joint_figure, marginal_figure
+from neuraldensity.companion.lessons.your_data.study import COMPARED_ROWS, Analysis
 from neuraldensity.companion.pages import AS_TEXT, page
-from neuraldensity.companion.studies.your_data import COMPARED_ROWS, Analysis
 from neuraldensity.companion.style import about, small_png
 
 

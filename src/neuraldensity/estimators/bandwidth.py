@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from neuraldensity.estimators.sample import Sample, on_a_grid
-from neuraldensity.mlp import Array
-from neuraldensity.windows import WINDOWS, Windows
+from neuraldensity.data.sample import Sample, on_a_grid
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.windows import WINDOWS, Windows
 
 MOST_ROWS_ON_A_LINE = 20_000
 MOST_ROWS = 2_000

@@ -1,7 +1,7 @@
 """The contract that every density estimator keeps."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -9,23 +9,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
-from neuraldensity.estimators import inputs
-from neuraldensity.estimators.sample import Sample, checked_sample
-from neuraldensity.mlp import Array
+from neuraldensity.data import inputs
+from neuraldensity.data.sample import Sample, checked_sample
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.tables import Table
+from neuraldensity.numerics.threads import one_thread
 from neuraldensity.storage import Saveable
-from neuraldensity.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_thread_pools = cache(ThreadpoolController)  # finding the libraries takes milliseconds
-
-
-def one_thread() -> Any:
-    """A context in which BLAS sums in one order, whatever the number of cores."""
-    return _thread_pools().limit(limits=1)
 
 
 def _has_unit_mass(estimator: "DensityEstimator") -> bool:

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from neuraldensity.estimators import inputs
+from neuraldensity.data import inputs
 from neuraldensity.estimators.parzen import ParzenWindow
-from neuraldensity.mlp import Array
+from neuraldensity.numerics.arrays import Array
 from neuraldensity.storage import Saveable
 
 BLUR = 0.3  # of a column's range: two values still do not overlap

@@ -14,11 +14,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 from tqdm.auto import tqdm
 
-from neuraldensity import boltzmann, mlp
-from neuraldensity.boltzmann import BITS, Indices, Rule, State
-from neuraldensity.estimators import inputs
+from neuraldensity import mlp
+from neuraldensity.data import inputs
 from neuraldensity.estimators.labels import class_codes, classes_of, encode
-from neuraldensity.mlp import Array, Network
+from neuraldensity.mlp import Network
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.papers import boltzmann
+from neuraldensity.papers.boltzmann import BITS, Indices, Rule, State
 from neuraldensity.storage import Saveable
 
 STAGES, TUNING_STAGES = 16, 10

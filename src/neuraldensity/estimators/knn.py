@@ -9,10 +9,10 @@ from scipy import special
 from scipy.spatial import KDTree
 from sklearn.utils.validation import check_is_fitted
 
+from neuraldensity.data.inputs import Support
+from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
-from neuraldensity.estimators.inputs import Support
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.mlp import Array
+from neuraldensity.numerics.arrays import Array
 
 
 def neighbour_count(k: float, n: float) -> int:

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from neuraldensity.boltzmann import ANY_CODES, BITS, UNIT_CODES, Indices
-from neuraldensity.mlp import Array
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.papers.boltzmann import ANY_CODES, BITS, UNIT_CODES, Indices
 
 
 def classes_of(labels: np.ndarray) -> np.ndarray:

@@ -10,8 +10,12 @@ import numpy as np
 from scipy import special
 from tqdm.auto import tqdm
 
-from neuraldensity import mlp, starts
-from neuraldensity.estimators import inputs
+from neuraldensity import mlp
+from neuraldensity.batch import starts
+from neuraldensity.batch.least_squares import Residuals, averaged, levenberg_marquardt
+from neuraldensity.data import inputs
+from neuraldensity.data.frame import THICKNESS
+from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.knn import (
     KNNDensity,
     knn_leave_one_out,
@@ -19,11 +23,9 @@ from neuraldensity.estimators.knn import (
     neighbour_count,
 )
 from neuraldensity.estimators.normalised import NormalisedNetwork
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.frame import THICKNESS
-from neuraldensity.least_squares import Residuals, averaged, levenberg_marquardt
-from neuraldensity.mlp import Array, Network
-from neuraldensity.online import Patterns
+from neuraldensity.mlp import Network
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.papers.online import Patterns
 
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable

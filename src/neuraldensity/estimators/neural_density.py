@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from neuraldensity.estimators import inputs
-from neuraldensity.estimators.base import DensityEstimator, one_thread
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.mlp import Array
-from neuraldensity.neural.curve import Curve, fit_curve
-from neuraldensity.neural.joint import Joint, fit_joint
-from neuraldensity.tables import Table
+from neuraldensity.data import inputs
+from neuraldensity.data.sample import Sample
+from neuraldensity.ensemble.curve import Curve, fit_curve
+from neuraldensity.ensemble.joint import Joint, fit_joint
+from neuraldensity.estimators.base import DensityEstimator
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.tables import Table
+from neuraldensity.numerics.threads import one_thread
 
 
 class NeuralDensity(DensityEstimator):

@@ -8,11 +8,12 @@ from scipy import special
 from sklearn.utils.validation import check_is_fitted
 
 from neuraldensity import mlp
+from neuraldensity.data.frame import Frame
+from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.frame import Frame
 from neuraldensity.integration import quadrature, sobol_points
-from neuraldensity.mlp import Array, Network
+from neuraldensity.mlp import Network
+from neuraldensity.numerics.arrays import Array
 
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 

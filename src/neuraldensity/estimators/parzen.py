@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from neuraldensity.data.inputs import Support
+from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.bandwidth import cross_validated_bandwidth
 from neuraldensity.estimators.base import DensityEstimator
-from neuraldensity.estimators.inputs import Support
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.mlp import Array
-from neuraldensity.windows import WINDOWS, Windows
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.windows import WINDOWS, Windows
 
 Bandwidth = float | Sequence[float] | Array | str | None
 

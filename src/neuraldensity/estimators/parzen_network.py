@@ -6,17 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from neuraldensity import mlp, online
-from neuraldensity.estimators import inputs
+from neuraldensity import mlp
+from neuraldensity.batch.least_squares import Residuals, regress
+from neuraldensity.data import inputs
+from neuraldensity.data.frame import Frame
+from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.estimators.parzen import parzen_windows
-from neuraldensity.estimators.sample import Sample
-from neuraldensity.frame import Frame
 from neuraldensity.integration import sobol_points
-from neuraldensity.least_squares import Residuals, regress
-from neuraldensity.mlp import Array, Network
-from neuraldensity.online import Patterns
-from neuraldensity.windows import WINDOWS, Windows
+from neuraldensity.mlp import Network
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.windows import WINDOWS, Windows
+from neuraldensity.papers import online
+from neuraldensity.papers.online import Patterns
 
 EMPTY_WINDOWS = "No window holds another point, so every target is zero. Raise the bandwidth."
 

@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from neuraldensity import mlp, online
-from neuraldensity.estimators import inputs
+from neuraldensity import mlp
+from neuraldensity.batch.least_squares import Residuals
+from neuraldensity.data import inputs
 from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.integration import quadrature
-from neuraldensity.least_squares import Residuals
-from neuraldensity.mlp import Array, Network
-from neuraldensity.online import Patterns
+from neuraldensity.mlp import Network
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.papers import online
+from neuraldensity.papers.online import Patterns
 
 # Targets that sum to less than one leave mass that Eq. 1 may put wherever there is no data. A
 # surplus draws it back, and on relative errors it does not change the shape that fits best.

@@ -1,0 +1,1 @@
+"""A folder for each notebook: its chores, figures and sliders."""

@@ -1,0 +1,126 @@
+"""The commands of reproduce.sh."""
+
+import argparse
+import ast
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from jupytext.combine import combine_inputs_with_outputs
+
+from neuraldensity.companion.runner import execution
+from neuraldensity.companion.runner.data import data
+from neuraldensity.companion.runner.pairs import RunError, find_pairs
+from neuraldensity.companion.runner.replication import write_replication_page
+from neuraldensity.companion.runner.site import build_site
+
+OTHER_COMMANDS = """other commands:
+  lab                  open the notebooks in JupyterLab
+  test [NOTEBOOK ...]  run pytest, the browser tests and nbval; other options go to pytest
+  html                 build the static site in site/
+  data FILE            estimate the density of your own data; see `data --help`
+  sync                 carry edits between the files of each pair, without running them
+"""
+
+
+def run(root: Path, arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="./reproduce.sh",
+        description="Run the notebooks, and write their figures and verdicts.",
+        epilog=OTHER_COMMANDS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 04; default: all")
+    parser.add_argument("--small", action="store_true", help="a trial at small sizes, into runs/")
+    parser.add_argument(
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="a trial with this parameter, into runs/",
+    )
+    options = parser.parse_intermixed_args(arguments)
+    pairs = find_pairs(root, [word for word in options.notebooks if word != "all"])
+    parameters = {name: _literal(value) for name, value in options.p}
+    known = {name for pair in pairs for name in execution.parameter_names(pair.edited())}
+    if unknown := sorted(parameters.keys() - known):
+        raise RunError(
+            f"There is no parameter {unknown[0]!r}. Choose from: {', '.join(sorted(known))}."
+        )
+
+    skips = []
+    for pair in pairs:
+        try:
+            if parameters or options.small:
+                execution.run_trial(pair, parameters, options.small, root / "runs")
+                print(f"Wrote runs/{pair.ipynb.name}, and its figures in runs/figures/.")
+            else:
+                execution.run_in_place(pair)
+                write_replication_page(root)
+        except execution.Skipped as skip:
+            skips.append(str(skip))
+    print(*skips, f"Ran {len(pairs) - len(skips)} of {len(pairs)} notebooks.", sep="\n")
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def sync(root: Path, arguments: list[str]) -> None:
+    for pair in find_pairs(root, arguments):
+        notebook, saved = pair.edited(), pair.saved()
+        pair.write(combine_inputs_with_outputs(notebook, saved) if saved else notebook)
+    write_replication_page(root)
+
+
+def html(root: Path, arguments: list[str]) -> None:
+    argparse.ArgumentParser("./reproduce.sh html", description="Build site/.").parse_args(arguments)
+    build_site(root, root / "site")
+    print(f"Open {root / 'site' / 'index.html'}")
+
+
+def lab(root: Path, arguments: list[str]) -> None:
+    _become(root, "jupyterlab", "--LabApp.default_url=/lab/tree/notebooks", *arguments)
+
+
+def test(root: Path, arguments: list[str]) -> None:
+    if arguments and all(word[:1].isdigit() for word in arguments):
+        names = " or ".join(pair.name for pair in find_pairs(root, arguments))
+        arguments = ["tests/browser", "tests/test_notebooks.py", "notebooks", "-k", names]
+    nbval = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with=tests/nbval.cfg"]
+    _become(root, "pytest", *nbval, *arguments)
+
+
+def _become(root: Path, module: str, *arguments: str) -> None:
+    os.chdir(root)
+    os.execv(sys.executable, [sys.executable, "-m", module, *arguments])
+
+
+COMMANDS = {"data": data, "html": html, "lab": lab, "sync": sync, "test": test}
+
+
+def main(arguments: list[str]) -> int:
+    root = Path(os.environ.get("NEURALDENSITY_ROOT", ".")).resolve()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            COMMANDS[arguments[0]](root, arguments[1:])
+        else:
+            run(root, arguments)
+    except (RunError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print(f"\n{str(interrupt) or 'Interrupted.'}", file=sys.stderr)
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

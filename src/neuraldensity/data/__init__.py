@@ -1,0 +1,1 @@
+"""One description of a sample: its checks, units, ties and point masses."""

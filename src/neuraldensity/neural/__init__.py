@@ -1,1 +1,0 @@
-"""The parts of `NeuralDensity`: `curve` for one variable, and `joint` for several."""

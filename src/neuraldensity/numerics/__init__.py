@@ -1,0 +1,1 @@
+"""Compilation, fast elementary functions, lookup tables, window sums and threads."""

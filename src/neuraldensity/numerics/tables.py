@@ -1,0 +1,149 @@
+"""Lookup tables that give any one-variable density a fast `cdf`, `ppf` and `sample`."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.compilation import compiled, inlined, loop
+
+SLOTS = 2**14
+MOST_KNOTS = 50_000
+LOG_DENSITY, CDF, PPF = range(3)
+
+
+class Axis(NamedTuple):
+    """Sorted knots, with a guide that finds a value's interval in about one step."""
+
+    knots: Array
+    guide: NDArray[np.uint32]
+    centre: float
+    scale: float
+
+    @classmethod
+    def over(cls, knots: Array) -> "Axis":
+        lower, centre, upper = knots[np.arange(2, 5) * len(knots) // 6]
+        knots, guide = np.array(knots, dtype=np.float64), np.zeros(SLOTS + 2, np.uint32)
+        axis = cls(knots, guide, centre, upper - lower or 1.0)
+        _count_inner_knots(axis)
+        np.cumsum(guide, out=guide)
+        return axis
+
+
+@inlined
+def _slot(axis: Axis, x: float) -> np.uint32:
+    offset = x - axis.centre
+    return np.uint32((offset / (abs(offset) + axis.scale) + 1) * (SLOTS / 2))
+
+
+@loop
+def _count_inner_knots(axis: Axis) -> None:
+    for i in range(1, len(axis.knots) - 1):
+        axis.guide[_slot(axis, axis.knots[i]) + np.uint32(1)] += 1
+
+
+@inlined
+def locate(axis: Axis, x: float) -> int:
+    """The interval between knots that holds the finite value `x`, or the nearest one."""
+    slot = _slot(axis, x)
+    first, last = np.uint32(axis.guide[slot]), np.uint32(axis.guide[slot + np.uint32(1)])
+    while last - first > 1:
+        middle = np.uint32((first + last + 1) >> 1)
+        first, last = (middle, last) if x >= axis.knots[middle] else (first, np.uint32(middle - 1))
+    return last if x >= axis.knots[last] else first  # type: ignore[return-value]
+
+
+@compiled
+def _look_up(axis: Axis, terms: Array, kind: int, queries: Array, out: Array) -> None:
+    knots = axis.knots
+    for n in range(len(queries)):
+        query = queries[n]
+        if not knots[0] <= query <= knots[-1]:
+            out[n] = np.nan
+            continue
+        i = locate(axis, query)
+        past = (query - knots[i]) * terms[i, 3]  # the share of the interval
+        if kind == PPF:  # the root of the quadratic below, in a form that does not cancel
+            start = terms[i, 2]
+            past = 2 * past / (start + math.sqrt(start * start + 4 * (1 - start) * past) + 1e-300)
+        elif kind == CDF:
+            past *= terms[i, 2] + (1 - terms[i, 2]) * past
+        out[n] = terms[i, 0] + terms[i, 1] * past
+
+
+class Table:
+    """A density tabulated between the ends of `knots`, which must be close enough to see its peaks.
+
+    Intervals are halved until a straight line gives their mass, and their log-density if
+    `log_tolerance` is set. `mass` is the integral before the table is scaled to one.
+    """
+
+    def __init__(
+        self, logpdf: Callable[[Array], Array], knots: Array, log_tolerance: float = np.inf
+    ) -> None:
+        x, logs = _refine(logpdf, np.unique(knots), log_tolerance)
+        density = np.exp(logs)
+        pairs = density[:-1] + density[1:]
+        cumulative = np.r_[0, np.cumsum(np.diff(x) * pairs / 2)]
+        self.mass = float(cumulative[-1])
+        if not 0 < self.mass < np.inf:
+            raise FloatingPointError(f"The estimate is no density: its integral is {self.mass}.")
+        cumulative /= self.mass
+        start = np.divide(2 * density[:-1], pairs, out=np.ones_like(pairs), where=pairs > 0)
+
+        def terms(source: Array, target: Array) -> Array:
+            with np.errstate(invalid="ignore"):
+                rates = 1 / np.maximum(np.diff(source), 1e-305)
+                return np.column_stack([target[:-1], np.diff(target), start, rates])
+
+        self.knots, along = x, Axis.over(x)
+        self._parts = {
+            LOG_DENSITY: (along, terms(x, logs - math.log(self.mass))),
+            CDF: (along, terms(x, cumulative)),
+            PPF: (Axis.over(cumulative), terms(cumulative, x)),
+        }
+
+    def _at(self, kind: int, queries: Array) -> Array:
+        out = np.empty(len(queries))
+        _look_up(*self._parts[kind], kind, np.require(queries, np.float64, ["C", "W"]), out)
+        return out
+
+    def logpdf(self, x: Array) -> Array:
+        """The interpolated log-density, and NaN beyond the knots."""
+        return self._at(LOG_DENSITY, x)
+
+    def cdf(self, x: Array) -> Array:
+        found = self._at(CDF, x)
+        found[x <= self.knots[0]], found[x >= self.knots[-1]] = 0, 1
+        return np.minimum(found, 1, out=found)
+
+    def ppf(self, q: Array) -> Array:
+        found = self._at(PPF, q)
+        return np.minimum(found, self.knots[-1], out=found)
+
+
+def _refine(
+    logpdf: Callable[[Array], Array], x: Array, log_tolerance: float
+) -> tuple[Array, Array]:
+    logs = logpdf(x)
+    rough = np.arange(len(x) - 1)
+    while len(rough) and len(x) < MOST_KNOTS:
+        middles = x[rough] / 2 + x[rough + 1] / 2
+        can_split = (x[rough] < middles) & (middles < x[rough + 1])
+        rough, middles = rough[can_split], middles[can_split]
+        left, found, right = logs[rough], logpdf(middles), logs[rough + 1]
+        width = x[rough + 1] - x[rough]
+        mass = np.exp(found) * width
+        error = np.abs((np.exp(left) + np.exp(right)) / 2 * width - mass)
+        # The relative bound keeps far quantiles right, where the absolute one says nothing.
+        split = error > np.minimum(2e-7, 1e-2 * mass) + 1e-14
+        with np.errstate(invalid="ignore"):
+            depth = np.maximum(-(found + np.log(width)) / 25, 1)  # where no mass is, be lenient
+            split |= np.abs((left + right) / 2 - found) > log_tolerance * depth
+        x, logs = np.insert(x, rough + 1, middles), np.insert(logs, rough + 1, found)
+        halves = (rough + np.arange(len(rough)))[split]
+        rough = np.column_stack([halves, halves + 1]).ravel()
+    return x, logs

@@ -1,0 +1,1 @@
+"""Each method as printed, top to bottom, on plain arrays."""

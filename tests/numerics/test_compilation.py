@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from neuraldensity.numerics.compilation import PACKAGE
+
+pytestmark = pytest.mark.kernel
+
+
+def python(code, folder):
+    settings = os.environ | {"PYTHONPATH": str(folder)}
+    return subprocess.check_output([sys.executable, "-c", code], env=settings, text=True).strip()
+
+
+def test_an_edit_to_the_network_reaches_cached_callers_in_other_files(tmp_path):
+    copy = shutil.copytree(PACKAGE, tmp_path / PACKAGE.name, ignore=lambda *_: ["__pycache__"])
+    code = """
+import numpy as np
+from neuraldensity import mlp
+from neuraldensity.papers import online
+flat = mlp.Network(np.array([1, 1]), np.zeros(2), output=mlp.EXPONENTIAL)
+print(online.integrate(flat, np.zeros((1, 1)), np.ones(1), 1.0, 1.0, 0.0)[0])
+"""
+    assert python(code, tmp_path) == "1.0"
+    assert list(copy.rglob("online.integrate*.nbi"))
+    source = copy / "mlp.py"
+    source.write_text(source.read_text().replace("net = exp(net)", "net = 2 * exp(net)"))
+    assert python(code, tmp_path) == "2.0"
+
+
+def test_importing_the_package_loads_no_jupyter_and_no_matplotlib():
+    code = "import sys, neuraldensity; print({'matplotlib', 'IPython'} & set(sys.modules))"
+    assert python(code, PACKAGE.parent) == "set()"
