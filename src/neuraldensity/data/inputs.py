@@ -33,6 +33,14 @@ def generator(random_state: RandomState) -> np.random.Generator:
     return np.random.default_rng(random_state)
 
 
+def child_generators(rng: np.random.Generator, count: int) -> list[np.random.Generator]:
+    """Independent generators that follow from the state of `rng`, which moves on.
+
+    `Generator.spawn` ignores the state, and needs a seed sequence that not every generator has.
+    """
+    return [np.random.default_rng(seed) for seed in rng.integers(2**63, size=(count, 2))]
+
+
 def _missing_as_nan(data: Any) -> Any:
     if np.ma.isMaskedArray(data):
         return np.ma.filled(data.astype(np.float64), np.nan)

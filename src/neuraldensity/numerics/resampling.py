@@ -1,0 +1,19 @@
+"""Stratified resampling: equally weighted rows that stand for weighted ones."""
+
+import numpy as np
+
+from neuraldensity.numerics.arrays import Array, Indices
+
+
+def resample(weights: Array, count: int, rng: np.random.Generator | None = None) -> Indices:
+    """`count` row numbers in rising order, each as often as its weight says, to within two.
+
+    The weights are laid end to end and cut into `count` equal stretches. Each stretch gives the row
+    at a random place in it, or without `rng` the row at its middle.
+
+    >>> resample(np.array([1.0, 0.0, 3.0]), 4).tolist()
+    [0, 2, 2, 2]
+    """
+    ends = np.cumsum(weights)
+    places = np.arange(count) + (0.5 if rng is None else rng.random(count))
+    return np.searchsorted(ends, places / count * ends[-1])
