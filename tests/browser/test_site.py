@@ -5,8 +5,8 @@ import pytest
 from jupyterlab_driver import ROOT
 
 from neuraldensity.companion.runner.pairs import find_pairs
-from neuraldensity.companion.runner.replication import claims
 from neuraldensity.companion.runner.site import build_site
+from neuraldensity.companion.runner.verdicts import recorded
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_every_link_leads_somewhere(site):
 
 def test_the_front_page_has_every_verdict_and_figure(site):
     front = (site / "index.html").read_text("utf-8")
-    assert front.count('class="claim"') == sum(len(claims(p.saved())) for p in find_pairs(ROOT))
+    assert front.count('class="claim"') == sum(len(record.claims) for record in recorded(ROOT))
     shown = set(re.findall(r'src="figures/([^"]+)"', front))
     assert shown == {path.name for path in (ROOT / "notebooks" / "figures").iterdir()}
 

@@ -26,7 +26,7 @@ def test_a_move_redraws_with_still_axes_and_leaves_other_explorers_alone():
     assert ax.lines[-1].get_ydata()[1] == -2
     assert ax.get_ylim() == limits
     assert moved.image.value != moved.still
-    assert other.image.value == moved.still == moved._repr_mimebundle_()["image/png"]
+    assert other.image.value == moved.still
 
 
 def test_an_error_is_shown_until_the_next_picture():

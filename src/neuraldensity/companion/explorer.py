@@ -7,33 +7,63 @@ from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from neuraldensity.companion.repainting import Repainter
 from neuraldensity.companion.style import small_png
 
 STATIC_TEXT = "An explorer. Run the notebook to move its sliders."
+STATIC_NOTE = (
+    "> **This is a still picture of an explorer.** For its controls, run the notebook: "
+    "in JupyterLab, choose *Run*, then *Run All Cells*."
+)
+PIXELS_PER_INCH = 100
+MILLISECONDS_PER_STOP = 150
+TRACK_AND_READOUT = 32  # the width of a control without its label, in characters
 
 
-def slider(label: str, values: Iterable[Any], start: Any = None) -> widgets.SelectionSlider:
-    """A slider over `values`. It starts at the one nearest to `start`, or else at the first."""
+class Slider(widgets.SelectionSlider):
+    group = ""
+    main = False
+
+
+class Choice(widgets.Dropdown):
+    group = ""
+
+
+def slider(
+    label: str, values: Iterable[Any], start: Any = None, *, group: str = "", main: bool = False
+) -> Slider:
+    """A slider over `values`. It starts at the one nearest to `start`, or else at the first.
+
+    Controls of one `group` stay together under that title. The `main` slider works on the site.
+    """
     stops = [value.item() if isinstance(value, np.generic) else value for value in values]
     if start is not None and start not in stops:
         start = min(stops, key=lambda stop: abs(stop - start))
-    return widgets.SelectionSlider(
+    control = Slider(
         description=label,
         options=[(_readout(stop), stop) for stop in stops],
         index=0 if start is None else stops.index(start),
     )
+    control.group, control.main = group, main
+    return control
 
 
 def choice(
-    label: str, options: Iterable[str] | Mapping[str, Any], start: str | None = None
-) -> widgets.Dropdown:
+    label: str,
+    options: Iterable[str] | Mapping[str, Any],
+    start: str | None = None,
+    *,
+    group: str = "",
+) -> Choice:
     """A menu of names, or of a mapping's keys, in which case `update` gets the key's value."""
     named = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
     index = 0 if start is None else list(named).index(start)
-    return widgets.Dropdown(description=label, options=list(named.items()), index=index)
+    control = Choice(description=label, options=list(named.items()), index=index)
+    control.group = group
+    return control
 
 
 def _readout(value: Any) -> str:
@@ -57,6 +87,7 @@ class Explorer:
         self, fig: Figure, update: Callable[..., Any], *, play: str | None = None, **controls: Any
     ) -> None:
         self.fig, self.update, self.controls = fig, update, controls
+        self.play = play
         update(**self.values)
         self.still = small_png(fig)
         fig.set_layout_engine("none")
@@ -64,22 +95,25 @@ class Explorer:
             ax.set_autoscale_on(False)
         self._repaint = Repainter(fig)
 
-        size = {"width": f"{fig.bbox.width:.0f}px", "max_width": "100%"}
+        self.width = round(fig.get_figwidth() * PIXELS_PER_INCH)
+        size = {"width": f"{self.width}px", "max_width": "100%"}
         self.image = widgets.Image(value=self.still, format="png", layout=size)
         self.error = widgets.HTML().add_class("explorer-error")
-        label_width = max(len(control.description) for control in controls.values()) + 2
-        rows = []
-        for name, control in controls.items():
-            control.style.description_width = f"{label_width}ch"
-            control.layout.width = f"{label_width + 34}ch"
+        for control in controls.values():
             control.observe(self._redraw, "index")
-            rows.append(_with_play_button(control) if name == play else control)
-        panel = widgets.Box(rows, layout={"flex_flow": "row wrap"})
+        panel = _panel(controls, play)
         self.widget = widgets.VBox([panel, self.image, self.error]).add_class("explorer")
 
     @property
     def values(self) -> dict[str, Any]:
         return {name: control.options[control.index][1] for name, control in self.controls.items()}
+
+    @property
+    def main(self) -> str:
+        """The name of the slider marked as main, else the one that plays, else the first."""
+        sliders = {name: c for name, c in self.controls.items() if isinstance(c, Slider)}
+        marked = (name for name, control in sliders.items() if control.main)
+        return next(marked, self.play or next(iter(sliders or self.controls)))
 
     def _redraw(self, _change: Any) -> None:
         try:
@@ -93,16 +127,49 @@ class Explorer:
         self.error.value = ""
         self.image.value = buffer.getvalue()
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return live_or_still(self.widget, self.still)
+    def _ipython_display_(self) -> None:
+        display_live_or_still(self.widget, self.still, self.width)
 
 
-def live_or_still(widget: widgets.Widget, png: bytes) -> dict[str, Any]:
-    """One output with the live widget, and a picture for readers who have no kernel."""
-    return {**widget._repr_mimebundle_(), "image/png": png, "text/plain": STATIC_TEXT}
+def display_live_or_still(widget: widgets.Widget, png: bytes, width: int | None = None) -> None:
+    """Show the widget to a reader with a kernel, and to others a picture with a note above it.
+
+    An output shows one of its forms, so the note needs its own, whose live form is an empty box.
+    """
+    note = {"text/markdown": STATIC_NOTE, "text/plain": "A still picture follows."}
+    display(widgets.Box()._repr_mimebundle_() | note, metadata={"explorer": "note"}, raw=True)
+    still = {"image/png": png, "text/plain": STATIC_TEXT}
+    metadata = {"explorer": "still", "image/png": {"width": width} if width else {}}
+    display(widget._repr_mimebundle_() | still, metadata=metadata, raw=True)
 
 
-def _with_play_button(control: widgets.SelectionSlider) -> widgets.HBox:
-    button = widgets.Play(control.index, max=len(control.options) - 1, interval=150)
-    widgets.jslink((control, "index"), (button, "value"))
+def _panel(controls: dict[str, Any], play: str | None) -> widgets.Box:
+    """A titled column for each group, and one for the controls that have none."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, control in controls.items():
+        groups.setdefault(getattr(control, "group", ""), {})[name] = control
+
+    columns = []
+    for title, members in groups.items():
+        label_width = max(len(control.description) for control in members.values()) + 1
+        rows = [widgets.Label(title, style={"font_weight": "bold"})] if title else []
+        for name, control in members.items():
+            control.style.description_width = f"{label_width}ch"
+            control.layout.width = f"{label_width + TRACK_AND_READOUT}ch"
+            rows.append(_with_play_button(control) if name == play else control)
+        columns.append(widgets.VBox(rows, layout={"margin": "0 1em 0.5em 0"}))
+    return widgets.Box(columns, layout={"flex_flow": "row wrap", "align_items": "flex-start"})
+
+
+def _with_play_button(control: Slider) -> widgets.HBox:
+    # A button at its end plays from the beginning, wherever the slider stands for the still.
+    last = len(control.options) - 1
+    button = widgets.Play(last, max=last, interval=MILLISECONDS_PER_STOP)
+
+    def follow_slider(change: Any) -> None:
+        if not button.playing:
+            button.value = change.new
+
+    button.observe(lambda change: setattr(control, "index", change.new), "value")
+    control.observe(follow_slider, "index")
     return widgets.HBox([control, button])

@@ -145,7 +145,7 @@ def test_a_trial_leaves_the_published_files_alone(pair, options, result):
     before = files(pair)
     assert main(["01", *options]) == 0
     trial = nbformat.read(pair.folder.parent / "runs" / pair.ipynb.name, 4)
-    assert trial.cells[-1].outputs[0].text == f"twice n is {result}\n"
+    assert trial.cells[-2].outputs[0].text == f"twice n is {result}\n"
     assert before.items() <= files(pair).items()
 
 

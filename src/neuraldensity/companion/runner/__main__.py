@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from jupytext.combine import combine_inputs_with_outputs
-
 from neuraldensity.companion.runner import execution
 from neuraldensity.companion.runner.data import data
+from neuraldensity.companion.runner.navigation import with_navigation
 from neuraldensity.companion.runner.pairs import RunError, find_pairs
 from neuraldensity.companion.runner.replication import write_replication_page
 from neuraldensity.companion.runner.site import build_site
@@ -74,8 +73,7 @@ def _literal(text: str) -> Any:
 
 def sync(root: Path, arguments: list[str]) -> None:
     for pair in find_pairs(root, arguments):
-        notebook, saved = pair.edited(), pair.saved()
-        pair.write(combine_inputs_with_outputs(notebook, saved) if saved else notebook)
+        pair.write(with_navigation(pair, pair.edited()))
     write_replication_page(root)
 
 

@@ -3,7 +3,6 @@
 import ast
 import base64
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,15 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
+from neuraldensity.companion.runner import verdicts
+from neuraldensity.companion.runner.navigation import with_navigation
 from neuraldensity.companion.runner.pairs import (
     KERNEL,
     Pair,
     RunError,
     as_json,
     fingerprint,
+    outputs,
     write_if_changed,
 )
 
@@ -93,12 +95,6 @@ def execute(pair: Pair, notebook: NotebookNode, parameters: dict[str, Any]) -> N
         raise RunError(f"{place} failed: {error}") from error
 
 
-def outputs(notebook: NotebookNode | None, kind: str) -> Iterator[NotebookNode]:
-    """The outputs that `show` marked as "figure", or `Claim` as "claim"."""
-    for cell in notebook.cells if notebook else []:
-        yield from (out for out in cell.get("outputs", []) if kind in out.get("metadata", {}))
-
-
 def write_figures(notebook: NotebookNode, folder: Path, previous: NotebookNode | None) -> None:
     figures = {out.metadata.figure: out.data["image/png"] for out in outputs(notebook, "figure")}
     for name, encoded in figures.items():
@@ -109,13 +105,14 @@ def write_figures(notebook: NotebookNode, folder: Path, previous: NotebookNode |
 
 
 def run_in_place(pair: Pair) -> None:
-    """The full run, which replaces the pair's outputs and figures."""
+    """The full run, which replaces the pair's outputs, figures and verdicts."""
     notebook = pair.edited()
     executed = execute(pair, notebook, {})
     if fingerprint(pair.edited()) != fingerprint(notebook):
         raise RunError(f"{pair.name} was edited while it ran, so it is left as is. Run it again.")
     write_figures(executed, pair.folder / "figures", previous=pair.saved())
-    pair.write(executed)
+    pair.write(with_navigation(pair, executed))
+    verdicts.record(pair, executed)
 
 
 def run_trial(pair: Pair, parameters: dict[str, Any], small: bool, folder: Path) -> None:

@@ -1,13 +1,16 @@
 """A notebook's two files, read and written so that no edit to either is lost."""
 
+import difflib
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import jupytext
 import nbformat
+from jupytext.combine import combine_inputs_with_outputs
 from nbformat import NotebookNode
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -16,8 +19,8 @@ PAIRING = {
     "notebook_metadata_filter": "-all",
     "cell_metadata_filter": "tags,-all",
 }
-# JupyterLab refuses a pair whose .ipynb is newer, unless even their blank lines agree.
-KEPT = ("tags", "lines_to_next_cell")
+NAME_PATTERN = "[0-9][0-9]_*"
+TIMINGS = ("execution", "papermill")  # keys of a cell's metadata
 
 
 class RunError(Exception):
@@ -37,6 +40,17 @@ def write_if_changed(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def title(notebook: NotebookNode) -> str:
+    lines = (c.source.splitlines() for c in notebook.cells if c.cell_type == "markdown")
+    return next((line[2:] for cell in lines for line in cell if line.startswith("# ")), "Untitled")
+
+
+def outputs(notebook: NotebookNode | None, kind: str) -> Iterator[NotebookNode]:
+    """The outputs whose metadata marks them as a "figure", a "claim" or an "explorer"."""
+    for cell in notebook.cells if notebook else []:
+        yield from (out for out in cell.get("outputs", []) if kind in out.get("metadata", {}))
+
+
 def as_script(notebook: NotebookNode) -> str:
     bare = nbformat.v4.new_notebook(metadata={"jupytext": PAIRING, "kernelspec": KERNEL})
     bare.cells = notebook.cells
@@ -50,7 +64,7 @@ def fingerprint(notebook: NotebookNode) -> str:
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
 
-def as_json(notebook: NotebookNode) -> bytes:
+def cleaned(notebook: NotebookNode) -> NotebookNode:
     """The notebook without what differs from run to run: times, random ids and live widgets."""
     clean = nbformat.from_dict(notebook)
     clean.nbformat_minor = 5
@@ -64,10 +78,16 @@ def as_json(notebook: NotebookNode) -> bytes:
     )
     for number, cell in enumerate(clean.cells, 1):
         cell.id = f"cell-{number}"
-        cell.metadata = {key: v for key, v in cell.metadata.items() if key in KEPT and v != []}
+        cell.metadata = {
+            key: v for key, v in cell.metadata.items() if key not in TIMINGS and v != []
+        }
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-    return (nbformat.writes(clean) + "\n").encode()
+    return clean
+
+
+def as_json(notebook: NotebookNode) -> bytes:
+    return (nbformat.writes(cleaned(notebook)) + "\n").encode()
 
 
 @dataclass(frozen=True)
@@ -88,7 +108,7 @@ class Pair:
         return _read(self.ipynb) if self.ipynb.exists() else None
 
     def edited(self) -> NotebookNode:
-        """The cells of whichever file was edited since the last run.
+        """The cells of whichever file was edited since they were last in step, with the outputs.
 
         Contents decide and not times, which git and editors change freely.
         """
@@ -98,21 +118,35 @@ class Pair:
         script = _read(self.script)
         if saved is None:
             return script
-        last_run = saved.metadata.get("neuraldensity", {}).get("inputs")
-        if fingerprint(saved) in (last_run, fingerprint(script)):
-            return script
-        if fingerprint(script) == last_run:
+        last_in_step = saved.metadata.get("neuraldensity", {}).get("inputs")
+        if fingerprint(saved) in (last_in_step, fingerprint(script)):
+            return _completed(script, saved)
+        if fingerprint(script) == last_in_step:
             return saved
+        in_script, in_ipynb = (as_script(each).splitlines(True) for each in (script, saved))
+        changes = difflib.unified_diff(in_script, in_ipynb, self.script.name, self.ipynb.name, n=1)
         raise RunError(
-            f"{self.script.name} and {self.ipynb.name} were both edited since the last run, and "
-            f"differ. See how with `jupytext --diff {self.script} {self.ipynb}`, bring the edits "
-            "into one file, and delete the other."
+            f"{''.join(changes)}\n{self.script.name} and {self.ipynb.name} were both edited, and "
+            "differ as shown. Bring the edits into the .ipynb, and delete the .py."
         )
 
     def write(self, notebook: NotebookNode) -> None:
         if not self.script.exists() or fingerprint(_read(self.script)) != fingerprint(notebook):
             write_if_changed(self.script, as_script(notebook).encode())
         write_if_changed(self.ipynb, as_json(notebook))
+
+
+def _completed(script: NotebookNode, saved: NotebookNode) -> NotebookNode:
+    """The script's cells with what only an .ipynb holds: outputs, metadata and pasted pictures."""
+    notebook = combine_inputs_with_outputs(script, saved)
+    pasted = {name: file for c in saved.cells for name, file in c.get("attachments", {}).items()}
+    for cell in notebook.cells:
+        # jupytext pairs edited cells by their order, so a picture may sit on the wrong one.
+        known = pasted | cell.pop("attachments", {})
+        shown = {name: file for name, file in known.items() if f"attachment:{name}" in cell.source}
+        if shown and cell.cell_type == "markdown":
+            cell.attachments = shown
+    return notebook
 
 
 def _read(path: Path) -> NotebookNode:
@@ -125,7 +159,7 @@ def _read(path: Path) -> NotebookNode:
 def find_pairs(root: Path, wanted: list[str] | None = None) -> list[Pair]:
     """Every notebook, or those named by number (`4`, `04`), by name or by file."""
     folder = root / "notebooks"
-    files = [path for path in folder.glob("[0-9][0-9]_*") if path.suffix in (".py", ".ipynb")]
+    files = [path for path in folder.glob(NAME_PATTERN) if path.suffix in (".py", ".ipynb")]
     names = sorted({path.stem for path in files})
     chosen = []
     for word in wanted or names:

@@ -16,9 +16,14 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from neuraldensity.companion.pages import page
-from neuraldensity.companion.runner.execution import outputs
-from neuraldensity.companion.runner.pairs import RunError, find_pairs, write_if_changed
-from neuraldensity.companion.runner.replication import RULE, claims, title
+from neuraldensity.companion.runner.pairs import (
+    RunError,
+    find_pairs,
+    outputs,
+    title,
+    write_if_changed,
+)
+from neuraldensity.companion.runner.replication import RULE
 
 INTRODUCTION = """# neuraldensity
 
@@ -108,7 +113,7 @@ def _front_page(notebooks: dict[str, NotebookNode]) -> str:
     contents = "\n".join(f"{int(name[:2])}. {link}" for name, link in links.items())
     parts = [markdown(f"{INTRODUCTION}\n## Notebooks\n\n{contents}\n\n## Verdicts\n\n{RULE}")]
     for name, notebook in notebooks.items():
-        if found := claims(notebook):
+        if found := [output.metadata.claim for output in outputs(notebook, "claim")]:
             parts += [markdown(f"### {links[name]}"), *map(_claim, found)]
     parts += [markdown("## Gallery"), '<div class="gallery">']
     for name, notebook in notebooks.items():

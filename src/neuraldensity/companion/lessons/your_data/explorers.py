@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from neuraldensity.companion.datafiles import DataError, DataFile, Dataset, Format, read_file
-from neuraldensity.companion.explorer import live_or_still
+from neuraldensity.companion.explorer import display_live_or_still
 from neuraldensity.companion.lessons.your_data.figures import marginal_figure
 from neuraldensity.companion.lessons.your_data.study import Analysis
 from neuraldensity.companion.report import html_list
@@ -77,5 +77,5 @@ class DataChooser:
         self.columns.options = names
         self.columns.value = tuple(names[:1])
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return live_or_still(self.widget, self.still)
+    def _ipython_display_(self) -> None:
+        display_live_or_still(self.widget, self.still)
