@@ -20,7 +20,7 @@ def test_the_notebook_is_executed_small_and_in_step_with_its_script_and_figures(
     assert as_script(notebook) == pair.script.read_text("utf-8"), "run ./reproduce.sh sync"
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
     assert "seed" in parameter_names(notebook)
-    assert pair.ipynb.stat().st_size < 1_000_000
+    assert pair.ipynb.stat().st_size < 2_000_000
     assert not re.search(r'widget-view|"stderr"|ipykernel_\d', pair.ipynb.read_text("utf-8"))
     for output in outputs(notebook, "figure"):
         figure = pair.folder / "figures" / f"{output.metadata.figure}.png"

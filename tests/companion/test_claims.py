@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster, get_worker
 from joblib import parallel_config
+from scipy.stats import binomtest
 
 from neuraldensity import ParzenWindow
-from neuraldensity.companion.claims import Claim, over_seeds
+from neuraldensity.companion.claims import Claim, audit_seeds, over_seeds, seeds_needed
 
 
 def claim(values, **options):
@@ -25,6 +26,37 @@ def claim(values, **options):
 )
 def test_three_quarters_of_the_seeds_decide(met, change, verdict):
     assert claim([1] * met + [2] * (20 - met), at_most=1, change=change).verdict == verdict
+
+
+@pytest.mark.parametrize("count", range(1, 41))
+def test_a_verdict_needs_the_smallest_three_quarters_majority_that_a_sign_test_accepts(count):
+    enough = [k for k in range(count + 1) if 4 * k >= 3 * count]
+    significant = [k for k in enough if binomtest(k, count).pvalue <= 0.05]
+    assert seeds_needed(count) == min(significant, default=count + 1)
+
+
+def test_too_few_seeds_decide_nothing():
+    assert claim([0] * 5, at_most=1).verdict == claim([2] * 5, at_most=1).verdict == "inconclusive"
+    assert claim([0] * 8 + [2] * 2, at_most=1).verdict == "inconclusive"
+    assert claim([0] * 6, at_most=1).verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("lead", "verdict"), [(2.1, "holds"), (1.67, "inconclusive"), (-2.1, "does not hold")]
+)
+def test_a_single_measurement_must_clear_its_threshold_by_two_standard_errors(lead, verdict):
+    assert claim(3 * lead, standard_error=3, at_least=0).verdict == verdict
+
+
+def test_values_do_not_decide_a_claim_that_is_not_testable():
+    assert Claim("It is fast", source="Fig. 1", untestable="lost").verdict == "not testable"
+    measured = claim([0] * 20, at_most=1, untestable="lost")
+    assert measured.verdict == "not testable"
+    assert measured.measured.endswith("met in 20 of 20 seeds")
+
+
+def test_the_audit_has_seeds_of_its_own():
+    assert list(audit_seeds(0, 3)) == [1000, 1001, 1002]
 
 
 def test_both_bounds_count_and_nan_is_a_miss():

@@ -2,7 +2,7 @@
 
 import inspect
 import io
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from cycler import cycler
 from IPython.display import Markdown, display
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -22,6 +21,8 @@ TUNED_BASELINE = "#009E73"
 ACCENT = "#D55E00"
 MUTED = "#999999"
 PALETTE = (ESTIMATE, PAPER_BASELINE, TUNED_BASELINE, ACCENT, "#CC79A7", "#56B4E9", MUTED)
+
+SHARPNESS = 2  # a high-density screen has two pixels each way for each of a page's
 
 mpl.rcParams.update(
     {
@@ -51,34 +52,50 @@ def figure(
     return fig, fig.subplots(rows, columns, **options)
 
 
-def render(fig: Figure) -> Image.Image:
-    canvas = fig.canvas if isinstance(fig.canvas, FigureCanvasAgg) else FigureCanvasAgg(fig)
-    canvas.draw()
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+def render(fig: Figure, scale: int = 1) -> Image.Image:
+    """The figure as a picture, with `scale` pixels each way for each of its own."""
+    buffer = io.BytesIO()
+    fig.savefig(buffer, format="png", dpi=scale * fig.dpi, pil_kwargs={"compress_level": 0})
+    return Image.open(buffer).convert("RGB")
 
 
-def small_png(fig: Figure) -> bytes:
+def small_png(fig: Figure, scale: int = 1) -> bytes:
     """A 256-colour PNG with no date or version in it: the same figure gives the same bytes."""
     buffer = io.BytesIO()
-    render(fig).quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png", optimize=True)
+    render(fig, scale).quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
     return buffer.getvalue()
 
 
 def show(fig: Figure, name: str, caption: str) -> None:
-    """Show a figure. `reproduce.sh` also saves it, as notebooks/figures/NAME.png.
+    """Show a figure above its caption. `reproduce.sh` saves it as notebooks/figures/NAME.png.
 
-    The caption is the picture's alternative text and its line in the site's gallery.
+    The caption names the paper's figure, if there is one, and says what to see. It is also the
+    picture's alternative text, so it is plain text.
     """
     display(
-        {"image/png": small_png(fig), "text/plain": caption},
-        metadata={"figure": name, "image/png": {"alt": caption}},
+        {"image/png": small_png(fig, SHARPNESS), "text/plain": caption},
+        metadata={"figure": name, "image/png": {"alt": caption, "width": round(fig.bbox.width)}},
         raw=True,
     )
+    display({"text/markdown": f"**Figure.** *{caption}*"}, metadata={"caption": name}, raw=True)
 
 
 def about(value: float, spec: str = ".3g") -> str:
-    """Format a number whose digits depend on the processor. nbval skips what follows the ≈."""
-    return f"≈{value:{spec}}"
+    """Format a number whose digits depend on the processor. nbval skips what follows the ≈.
+
+    An integer is a count, and is exact.
+
+    >>> about(2 / 3), about(1200)
+    ('≈0.667', '1,200')
+    """
+    return f"{value:,}" if isinstance(value, int | np.integer) else f"≈{value:{spec}}"
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the header."""
+    cells = [[" ".join(text.split()).replace("|", r"\|") for text in row] for row in rows]
+    cells.insert(1, [":--"] * len(rows[0]))
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def table(frame: pd.DataFrame, exact: Collection[str] = (), spec: str = ".3g") -> Markdown:
@@ -87,13 +104,12 @@ def table(frame: pd.DataFrame, exact: Collection[str] = (), spec: str = ".3g") -
     def cell(value: Any, column: Any) -> str:
         if isinstance(value, float | np.floating):
             return f"{value:{spec}}" if column in exact else about(float(value), spec)
-        return str(value).replace("|", r"\|")
+        return str(value)
 
     if not isinstance(frame.index, pd.RangeIndex) or frame.index.name:
         frame = frame.reset_index(names=[name or " " for name in frame.index.names])
-    rows = [[cell(name, None) for name in frame.columns], [":--"] * frame.shape[1]]
-    rows += [list(map(cell, row, frame.columns)) for row in frame.itertuples(index=False)]
-    return Markdown("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    rows = [list(map(cell, row, frame.columns)) for row in frame.itertuples(index=False)]
+    return Markdown(markdown_table([[cell(name, None) for name in frame.columns], *rows]))
 
 
 def source(*functions: Callable[..., Any]) -> Markdown:

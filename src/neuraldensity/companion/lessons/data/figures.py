@@ -5,27 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
 
-from neuraldensity.companion.style import ACCENT, ESTIMATE, MUTED, TRUTH, figure
+from neuraldensity.companion.drawing import draw_truth, plain_ticks
+from neuraldensity.companion.style import ACCENT, ESTIMATE, TRUTH, figure
 from neuraldensity.distributions import Mixture
-
-
-def draw_truth(ax: Any, truth: Mixture, x: Any = (), start: float | None = None) -> np.ndarray:
-    """Draw the density and a tick for each point of `x`; return the grid that it was drawn on."""
-    grid = np.linspace(truth.extent[0] if start is None else start, truth.extent[1], 1000)
-    ax.plot(grid, truth.pdf(grid), color=TRUTH, linewidth=1.2, label="true density", zorder=3)
-    ax.plot(x, np.zeros(len(x)), "|", color=MUTED, markersize=7, alpha=0.7)
-    ax.set(xlabel="x", ylabel="density", xlim=(grid[0], grid[-1]))
-    return grid
-
-
-def plain_ticks(ax: Any) -> None:
-    """Label logarithmic axes 1, 2, 5, 10, and not with powers of ten."""
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axis.set_major_formatter("{x:g}")
-    ax.minorticks_off()
 
 
 def density_and_sample(truth: Mixture, x: np.ndarray) -> Figure:
