@@ -28,7 +28,7 @@ STANDARD_ERRORS = 2  # the same level, for a single measurement
 FIRST_AUDIT_SEED = 1000  # thresholds are set in trials on smaller seeds
 
 Result = TypeVar("Result")
-Record = dict[str, str]
+ClaimRecord = dict[str, str]
 RECORDED = (
     "statement",
     "source",
@@ -155,7 +155,7 @@ class Claim:
         return "; ".join(parts)
 
     @property
-    def record(self) -> Record:
+    def record(self) -> ClaimRecord:
         """All that a table of verdicts needs, as text."""
         return {field: getattr(self, field) for field in RECORDED}
 
@@ -178,5 +178,5 @@ class Claim:
         return shown, {"claims": [self.record]}
 
 
-def describe_test(record: Record) -> str:
+def describe_test(record: ClaimRecord) -> str:
     return ", ".join(part for part in (record["statistic"], record["threshold"]) if part)

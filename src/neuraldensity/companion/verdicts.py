@@ -15,7 +15,7 @@ from neuraldensity.companion.claims import (
     NOT_TESTABLE,
     OURS,
     Claim,
-    Record,
+    ClaimRecord,
     describe_test,
     seeds_needed,
 )
@@ -42,11 +42,11 @@ processors."""
 class Row(NamedTuple):
     """One claim: its record as printed, if it has one, and a record for each change."""
 
-    printed: Record | None
-    changed: list[Record]
+    printed: ClaimRecord | None
+    changed: list[ClaimRecord]
 
     @property
-    def first(self) -> Record:
+    def first(self) -> ClaimRecord:
         return self.printed or self.changed[0]
 
     @property
@@ -58,19 +58,19 @@ class Row(NamedTuple):
         return self.first["verdict"]
 
 
-def rows(records: Iterable[Record]) -> list[Row]:
+def rows(records: Iterable[ClaimRecord]) -> list[Row]:
     """Gather the records that share a statement and a source. One shown twice counts once."""
-    claims: dict[tuple[str, str], dict[str, Record]] = {}
+    claims: dict[tuple[str, str], dict[str, ClaimRecord]] = {}
     for record in records:
         claims.setdefault((record["statement"], record["source"]), {})[record["change"]] = record
     return [Row(versions.pop("", None), list(versions.values())) for versions in claims.values()]
 
 
-def paper_of(record: Record) -> str:
+def paper_of(record: ClaimRecord) -> str:
     return record["source"].partition(",")[0]
 
 
-def tally(records: Iterable[Record]) -> dict[str, Counter[str]]:
+def tally(records: Iterable[ClaimRecord]) -> dict[str, Counter[str]]:
     """For each paper, how many of its own claims had each outcome."""
     counts: dict[str, Counter[str]] = {}
     for row in rows(records):
@@ -79,7 +79,7 @@ def tally(records: Iterable[Record]) -> dict[str, Counter[str]]:
     return dict(sorted(counts.items(), key=lambda item: item[0]))
 
 
-def _result(record: Record) -> str:
+def _result(record: ClaimRecord) -> str:
     verdict = HOLDS if record["verdict"] == HOLDS_WITH_CHANGE else record["verdict"]
     reasons = "; ".join(text for text in (record["change"], record["untestable"]) if text)
     lines = [f"**{verdict}**" + (f" ({reasons})" if reasons else ""), record["measured"]]
@@ -102,7 +102,7 @@ def _table(claims: Sequence[Row], header: Sequence[str]) -> str:
     return markdown_table([line if has_changes else line[:-1] for line in lines])
 
 
-def tables(records: Iterable[Record]) -> str:
+def tables(records: Iterable[ClaimRecord]) -> str:
     """In Markdown, a table of the papers' claims, and one of ours."""
     claims = rows(records)
     groups = {
@@ -124,7 +124,7 @@ def closing_table(*claims: Claim) -> None:
     display(shown, metadata={"claims": records}, raw=True)
 
 
-def page(notebooks: Mapping[str, Sequence[Record]]) -> str:
+def page(notebooks: Mapping[str, Sequence[ClaimRecord]]) -> str:
     """The verdicts page, in Markdown. Each key is a notebook's heading, such as a link to it."""
     counts = tally(record for records in notebooks.values() for record in records)
     count_rows = [[paper, *(str(each[o]) for o in OUTCOMES)] for paper, each in counts.items()]

@@ -23,7 +23,7 @@ from neuraldensity.companion.runner.pairs import (
     title,
     write_if_changed,
 )
-from neuraldensity.companion.runner.replication import RULE
+from neuraldensity.companion.verdicts import RULE
 
 INTRODUCTION = """# neuraldensity
 

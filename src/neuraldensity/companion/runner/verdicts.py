@@ -25,7 +25,7 @@ def _path(pair: Pair) -> Path:
 
 
 def record(pair: Pair, executed: NotebookNode) -> None:
-    claims = [output.metadata.claim for output in outputs(executed, "claim")]
+    claims = [claim for output in outputs(executed, "claims") for claim in output.metadata.claims]
     content = {"title": title(executed), "claims": claims}
     text = json.dumps(content, indent=1, ensure_ascii=False, sort_keys=True)
     write_if_changed(_path(pair), f"{text}\n".encode())
