@@ -7,4 +7,4 @@ from neuraldensity.estimators.neural_density import NeuralDensity as NeuralDensi
 from neuraldensity.estimators.parzen import ParzenWindow as ParzenWindow
 from neuraldensity.estimators.parzen_network import ParzenNeuralNetwork as ParzenNeuralNetwork
 from neuraldensity.estimators.soft_constrained import SoftConstrainedMLP as SoftConstrainedMLP
-from neuraldensity.storage import load as load
+from neuraldensity.storage.models import load as load

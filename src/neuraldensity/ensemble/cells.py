@@ -9,37 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuraldensity.data.sample import Sample, distinct_values
+from neuraldensity.data.warp import KNEE, Warp
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.compilation import compiled, loop
 from neuraldensity.numerics.tables import Axis, locate
 
 PILOT_ROWS = 100_000  # the rows that place the edges; every row is then counted
 MOST_CELLS = 1200
-BULK = 3.6  # standard deviations, were the data Gaussian
-KNEE = BULK / 2
 FINEST = 2.0**-20  # a cell's width in u, which the networks' single precision can still place
 FARTHEST = 28.0  # in u: about a million standard deviations
-
-
-class Warp(NamedTuple):
-    """The networks' input u: linear in x over the bulk of the data, and logarithmic beyond it."""
-
-    centre: float
-    scale: float
-
-    def forward(self, x: Array) -> Array:
-        z = (x - self.centre) / self.scale
-        bulk = np.clip(z, -BULK, BULK)
-        return bulk + KNEE * np.arcsinh((z - bulk) / KNEE)
-
-    def inverse(self, u: Array) -> Array:
-        bulk = np.clip(u, -BULK, BULK)
-        return self.centre + self.scale * (bulk + KNEE * np.sinh((u - bulk) / KNEE))
-
-    def log_slope(self, u: Array) -> Array:
-        """ln du/dx."""
-        past = np.maximum(np.abs(u) - BULK, 0) / KNEE
-        return np.log(2 / self.scale) - np.logaddexp(past, -past)
 
 
 class Cells(NamedTuple):

@@ -12,6 +12,8 @@ from neuraldensity.ensemble.autoregressive import CHECKS, Conditionals, Split, f
 from neuraldensity.ensemble.gaussian_mixtures import Bells, fit_bells
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.threads import Workers
+from neuraldensity.storage.archive import Stored
+from neuraldensity.storage.parts import restore_frame, restore_network, store_frame, store_network
 
 MOST_ROWS, MIXTURE_ROWS = 1_000_000, 50_000
 SIZES = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60)  # of the mixtures, tried until they get worse
@@ -29,6 +31,40 @@ class Joint(NamedTuple):
     shares: Array  # of the background, the bells, and then each chain of conditionals
     bells: Bells
     chains: list[Conditionals]
+
+    def stored(self) -> Stored:
+        bells = self.bells
+        return {
+            "frame": store_frame(self.frame),
+            "shares": self.shares,
+            "background": {"centre": self.centre, "scale": self.scale},
+            "mixture": {"weights": bells.weights, "means": bells.means, "roots": bells.roots},
+            "chains": [
+                {
+                    "order": chain.order,
+                    "residual": chain.residual,
+                    "networks": [store_network(network) for network in chain.networks],
+                }
+                for chain in self.chains
+            ],
+        }
+
+    @classmethod
+    def from_stored(cls, stored: Stored, support: Array) -> "Joint":
+        background, mixture = stored["background"], stored["mixture"]
+        chains = [
+            Conditionals(each["order"], each["residual"], [*map(restore_network, each["networks"])])
+            for each in stored["chains"]
+        ]
+        return cls(
+            restore_frame(stored["frame"]),
+            support,
+            background["centre"],
+            background["scale"],
+            stored["shares"],
+            Bells(mixture["weights"], mixture["means"], mixture["roots"]),
+            chains,
+        )
 
     @property
     def box(self) -> Array:

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.base import DensityMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,7 +15,8 @@ from neuraldensity.data.sample import Sample, checked_sample
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
 from neuraldensity.numerics.threads import one_thread
-from neuraldensity.storage import Saveable
+from neuraldensity.storage.archive import Stored
+from neuraldensity.storage.models import Saveable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,10 +26,10 @@ def _has_unit_mass(estimator: "DensityEstimator") -> bool:
     return estimator._is_density()
 
 
-class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
-    """A subclass takes a `support` parameter, and writes the four methods that raise here.
+class DensityEstimator(DensityMixin, Saveable):
+    """A subclass takes a `support` parameter, and writes the methods that raise here.
 
-    All four work in the data's own units.
+    They work in the data's own units.
     """
 
     support: inputs.Support
@@ -48,6 +49,14 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
         """For several variables: independent draws."""
+        raise NotImplementedError
+
+    def _store_estimate(self) -> Stored:
+        """For `save`: what `_fit` learned, as plain values and arrays."""
+        raise NotImplementedError
+
+    def _restore_estimate(self, stored: Stored) -> None:
+        """For `load`: the inverse of `_store_estimate`."""
         raise NotImplementedError
 
     def _is_density(self) -> bool:
@@ -120,7 +129,7 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
     @cached_property
     def _table(self) -> Table:
         knots = np.clip(self._knots(), *self.support_[0])
-        return Table(lambda x: self._logpdf(x[:, None]), knots)
+        return Table.of(lambda x: self._logpdf(x[:, None]), knots)
 
     def _one_variable(self, method: str, values: Any) -> Array:
         check_is_fitted(self)
@@ -162,6 +171,20 @@ class DensityEstimator(Saveable, DensityMixin, BaseEstimator):
 
         check_is_fitted(self)
         return plot_density(self, ax)
+
+    def _store(self) -> Stored:
+        return {
+            "support": self.support_,
+            "centre": self.centre_,
+            "scale": self.scale_,
+            "range": self.data_range_,
+            "estimate": self._store_estimate(),
+        }
+
+    def _restore(self, stored: Stored) -> None:
+        self.support_, self.data_range_ = stored["support"], stored["range"]
+        self.centre_, self.scale_ = stored["centre"], stored["scale"]
+        self._restore_estimate(stored["estimate"])
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_table"}

@@ -4,14 +4,15 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from neuraldensity.data import inputs
 from neuraldensity.estimators.parzen import ParzenWindow
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.storage import Saveable
+from neuraldensity.storage.archive import Stored
+from neuraldensity.storage.models import Saveable
 
 BLUR = 0.3  # of a column's range: two values still do not overlap
 
@@ -35,7 +36,7 @@ def _blurred(points: Array, which: Any) -> Array:
     return points
 
 
-class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
+class DensityClassifier(ClassifierMixin, Saveable):
     """Fit a copy of a density estimator to each class, and choose the most probable class.
 
     A constant column has no density. One that is constant in all the data is ignored (`columns_`
@@ -54,6 +55,8 @@ class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
     >>> DensityClassifier().fit(X, y).predict([[1.0], [4.5]]).tolist()
     ['a', 'b']
     """
+
+    stored_as = "density classifier"
 
     def __init__(self, estimator: Any = None, priors: Any = None) -> None:
         self.estimator = estimator
@@ -126,3 +129,15 @@ class DensityClassifier(Saveable, ClassifierMixin, BaseEstimator):
         """The most probable class."""
         best = self.predict_log_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def _store(self) -> Stored:
+        return {
+            "classes": self.classes_,
+            "columns": self.columns_,
+            "priors": self.priors_,
+            "densities": self.estimators_,
+        }
+
+    def _restore(self, stored: Stored) -> None:
+        self.classes_, self.columns_ = stored["classes"], stored["columns"]
+        self.priors_, self.estimators_ = stored["priors"], stored["densities"]

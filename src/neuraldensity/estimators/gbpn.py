@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_expit, log_softmax, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, column_or_1d
@@ -21,13 +21,18 @@ from neuraldensity.mlp import Network
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.papers import boltzmann
 from neuraldensity.papers.boltzmann import BITS, Indices, Rule, State
-from neuraldensity.storage import Saveable
+from neuraldensity.storage.archive import Stored
+from neuraldensity.storage.models import Saveable
+from neuraldensity.storage.parts import restore_network, store_network
 
 STAGES, TUNING_STAGES = 16, 10
 LONGEST_SHUFFLE = 2**21
 WARM_UP = 15  # a stream's first rows, which start its scaling from medians
 STREAM_SIZE = 50_000  # a stream's weights decay like those of a fit to this many rows
 EQUAL_WEIGHTS = np.empty(0)
+STORED_OUTPUTS = ("bits", "unit codes", "any codes")
+STORED_SCALING = ("centre", "scale", "previous", "changes")
+STORED_CLOCK = ("seen", "settled", "averaged", "mean_weight")
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
@@ -35,7 +40,7 @@ COUNT = Interval(Integral, 1, None, closed="left")
 _rule_parameters = attrgetter("step_size", *Rule._fields[1:])
 
 
-class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
+class GBPNClassifier(ClassifierMixin, Saveable):
     """Learns class probabilities one sample at a time, from a table or from an endless stream.
 
     Each sample moves the weights by Eq. 10: a gradient step on ln P, a pull back inside `bound`,
@@ -73,6 +78,7 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
     True
     """
 
+    stored_as = "boltzmann network"
     _parameter_constraints = {
         "hidden_layer_sizes": ["array-like", COUNT],
         "activation": [StrOptions(set(mlp.UNITS))],
@@ -226,6 +232,36 @@ class GBPNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
+
+    def _store(self) -> Stored:
+        state = self._state_
+        return {
+            "classes": self.classes_,
+            "codes": self.codes_,
+            "output": STORED_OUTPUTS[state.output],
+            "network": store_network(self.network_),
+            "average": state.average,
+            "decay": state.decay,
+            "weight_decay": getattr(self, "weight_decay_", None),
+            "seed": state.seed,
+            "first_rows": self._first_rows_,
+            "scaling": dict(zip(STORED_SCALING, state.scaling)),
+            "clock": dict(zip(STORED_CLOCK, state.clock)),
+        }
+
+    def _restore(self, stored: Stored) -> None:
+        self.classes_, self.codes_ = stored["classes"], stored["codes"]
+        self.network_, self._first_rows_ = restore_network(stored["network"]), stored["first_rows"]
+        if stored["weight_decay"] is not None:
+            self.weight_decay_ = stored["weight_decay"]
+        self._state_ = State(
+            STORED_OUTPUTS.index(stored["output"]),
+            stored["seed"],
+            stored["average"],
+            stored["decay"],
+            np.array([stored["scaling"][key] for key in STORED_SCALING]),
+            np.array([stored["clock"][key] for key in STORED_CLOCK]),
+        )
 
     def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_")]:

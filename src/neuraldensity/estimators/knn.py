@@ -13,6 +13,7 @@ from neuraldensity.data.inputs import Support
 from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.numerics.arrays import Array
+from neuraldensity.storage.archive import Stored
 
 
 def neighbour_count(k: float, n: float) -> int:
@@ -52,6 +53,8 @@ class KNNDensity(DensityEstimator):
     array([0.5  , 0.125])
     """
 
+    stored_as = "nearest neighbours"
+
     def __init__(self, k: float = 2.0, support: Support = None) -> None:
         self.k = k
         self.support = support
@@ -81,6 +84,18 @@ class KNNDensity(DensityEstimator):
         self._places_[order] = np.arange(n)
         self._weights_ = sample.weights[order] if sample.weighted else None
         self.__dict__.pop("_search", None)
+
+    def _store_estimate(self) -> Stored:
+        return {
+            "neighbours": self.n_neighbors_,
+            "sorted_points": self._points_,
+            "sorted_weights": self._weights_,
+            "places": self._places_,
+        }
+
+    def _restore_estimate(self, stored: Stored) -> None:
+        self.n_neighbors_, self._places_ = stored["neighbours"], stored["places"]
+        self._points_, self._weights_ = stored["sorted_points"], stored["sorted_weights"]
 
     def _standard(self, points: Array) -> Array:
         with np.errstate(over="ignore"):

@@ -7,12 +7,14 @@ import numpy as np
 
 from neuraldensity.data import inputs
 from neuraldensity.data.sample import Sample
-from neuraldensity.ensemble.curve import Curve, fit_curve
+from neuraldensity.ensemble.averaging import fit_curve
+from neuraldensity.ensemble.curve import Curve
 from neuraldensity.ensemble.joint import Joint, fit_joint
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
 from neuraldensity.numerics.threads import one_thread
+from neuraldensity.storage.archive import Stored
 
 
 class NeuralDensity(DensityEstimator):
@@ -28,6 +30,7 @@ class NeuralDensity(DensityEstimator):
     0.7
     """
 
+    stored_as = "neural density"
     max_features = 20
     model_: Curve | Joint
 
@@ -46,22 +49,27 @@ class NeuralDensity(DensityEstimator):
         if self.n_features_in_ > 1:
             self.model_ = fit_joint(sample.merged(), rng, self.progress)
         else:
-            self.model_, self._table = fit_curve(sample.merged(), rng)
+            self.model_ = fit_curve(sample.merged(), rng)
+
+    def _store_estimate(self) -> Stored:
+        return self.model_.stored()
+
+    def _restore_estimate(self, stored: Stored) -> None:
+        if self.n_features_in_ > 1:
+            self.model_ = Joint.from_stored(stored, self.support_)
+        else:
+            self.model_ = Curve.from_stored(stored)
 
     @cached_property
     def _table(self) -> Table:
         assert isinstance(self.model_, Curve)
-        with one_thread():
-            return self.model_.table(self.support_[0])
+        return self.model_.table
 
     def _logpdf(self, points: Array) -> Array:
         if isinstance(self.model_, Joint):
             with one_thread():
                 return self.model_.logpdf(points)
-        logs = self._table.logpdf(x := points[:, 0])
-        if (beyond := np.isnan(logs)).any():
-            logs[beyond] = self.model_.logpdf(x[beyond]) - np.log(self._table.mass)
-        return logs
+        return self.model_.logpdf(points[:, 0])
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
         assert isinstance(self.model_, Joint)
@@ -78,6 +86,5 @@ class NeuralDensity(DensityEstimator):
             raise ValueError(f"level must lie strictly between 0 and 1, not {level!r}.")
         assert isinstance(self.model_, Curve)
         density = self.pdf(x.ravel())
-        with one_thread():
-            lower, upper = self.model_.band(x.ravel(), level)
+        lower, upper = self.model_.band_factors(x.ravel(), level)
         return (density * lower).reshape(x.shape)[()], (density * upper).reshape(x.shape)[()]

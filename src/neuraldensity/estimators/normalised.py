@@ -14,8 +14,21 @@ from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.integration import quadrature, sobol_points
 from neuraldensity.mlp import Network
 from neuraldensity.numerics.arrays import Array
+from neuraldensity.storage.archive import Stored
+from neuraldensity.storage.parts import restore_frame, restore_network, store_frame, store_network
 
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
+
+# Stored keys, and the attributes that only some fits have.
+OPTIONAL = {
+    "enveloped": "_enveloped_",
+    "ceiling": "_ceiling_",
+    "boxes": "spikes_",
+    "snapshots": "snapshots_",
+    "snapshot_epochs": "snapshot_epochs_",
+    "learning_curve": "learning_curve_",
+    "integral_curve": "integral_curve_",
+}
 
 
 class NormalisedNetwork(DensityEstimator):
@@ -179,3 +192,22 @@ class NormalisedNetwork(DensityEstimator):
             kept.append(z[self._ceiling_ * rng.random(len(z)) < 2**14 * weights * output])
             count += len(kept[-1])
         return self.frame_.inverse(np.concatenate(kept)[:n_samples]).clip(*self.domain_.T)
+
+    def _store_estimate(self) -> Stored:
+        return {
+            "network": store_network(self.network_),
+            "frame": store_frame(self.frame_),
+            "domain": self.domain_,
+            "integral": self.integral_,
+            "cell_edges": getattr(self, "_edges_", None),
+            **{key: getattr(self, name, None) for key, name in OPTIONAL.items()},
+        }
+
+    def _restore_estimate(self, stored: Stored) -> None:
+        self.network_ = restore_network(stored["network"])
+        self.frame_ = restore_frame(stored["frame"])
+        self.domain_, self.integral_ = stored["domain"], stored["integral"]
+        self._edges_ = stored["cell_edges"]
+        for key, name in OPTIONAL.items():
+            if stored[key] is not None:
+                setattr(self, name, stored[key])

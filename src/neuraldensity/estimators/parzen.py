@@ -12,6 +12,7 @@ from neuraldensity.estimators.bandwidth import cross_validated_bandwidth
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.windows import WINDOWS, Windows
+from neuraldensity.storage.archive import Stored
 
 Bandwidth = float | Sequence[float] | Array | str | None
 
@@ -59,6 +60,8 @@ class ParzenWindow(DensityEstimator):
     array([0.5, 0. ])
     """
 
+    stored_as = "parzen window"
+
     def __init__(
         self, bandwidth: Bandwidth = "cv", window: str = "gaussian", support: Support = None
     ) -> None:
@@ -75,9 +78,26 @@ class ParzenWindow(DensityEstimator):
         return self._windows_.leave_one_out(rows)
 
     def _fit(self, sample: Sample) -> None:
-        self._windows_ = parzen_windows(sample, self.bandwidth, self.window)
-        widths = self._windows_.bandwidth
+        self._keep(sample.points.copy(), parzen_windows(sample, self.bandwidth, self.window))
+
+    def _keep(self, points: Array, windows: Windows) -> None:
+        self._points_, self._windows_ = points, windows
+        widths = windows.bandwidth
         self.bandwidth_ = float(widths[0]) if len(widths) == 1 else widths.copy()
+
+    def _store_estimate(self) -> Stored:
+        windows = self._windows_
+        return {
+            "window": windows.window,
+            "bandwidth": windows.bandwidth,
+            "points": self._points_,
+            "weights": windows.weights[windows.places],
+        }
+
+    def _restore_estimate(self, stored: Stored) -> None:
+        points, weights, bandwidth = stored["points"], stored["weights"], stored["bandwidth"]
+        windows = Windows.around(points, weights, self.support_, bandwidth, stored["window"])
+        self._keep(points, windows)
 
     def _logpdf(self, points: Array) -> Array:
         return self._windows_.logpdf(points)

@@ -64,6 +64,8 @@ class ParzenNeuralNetwork(NetworkDensity):
     0.6
     """
 
+    stored_as = "parzen network"
+
     def __init__(
         self,
         hidden: int | Sequence[int] | None = None,

@@ -63,6 +63,7 @@ class SoftConstrainedMLP(NetworkDensity):
     (1.0, 0.4)
     """
 
+    stored_as = "soft-constrained network"
     max_features = MOST_VARIABLES
 
     def __init__(

@@ -75,16 +75,21 @@ def _look_up(axis: Axis, terms: Array, kind: int, queries: Array, out: Array) ->
 
 
 class Table:
-    """A density tabulated between the ends of `knots`, which must be close enough to see its peaks.
+    """A density whose logarithm is `logs` at sorted `knots`. `mass` is its integral over them."""
 
-    Intervals are halved until a straight line gives their mass, and their log-density if
-    `log_tolerance` is set. `mass` is the integral before the table is scaled to one.
-    """
+    @classmethod
+    def of(
+        cls, logpdf: Callable[[Array], Array], knots: Array, log_tolerance: float = np.inf
+    ) -> "Table":
+        """Tabulate between the ends of `knots`, which must be close enough to see each peak.
 
-    def __init__(
-        self, logpdf: Callable[[Array], Array], knots: Array, log_tolerance: float = np.inf
-    ) -> None:
-        x, logs = _refine(logpdf, np.unique(knots), log_tolerance)
+        Intervals are halved until a straight line gives their mass, and their log-density if
+        `log_tolerance` is set.
+        """
+        return cls(*_refine(logpdf, np.unique(knots), log_tolerance))
+
+    def __init__(self, knots: Array, logs: Array) -> None:
+        x, self.logs = knots, logs
         density = np.exp(logs)
         pairs = density[:-1] + density[1:]
         cumulative = np.r_[0, np.cumsum(np.diff(x) * pairs / 2)]
@@ -147,3 +152,9 @@ def _refine(
         halves = (rough + np.arange(len(rough)))[split]
         rough = np.column_stack([halves, halves + 1]).ravel()
     return x, logs
+
+
+def subdivided(edges: Array, parts: int) -> Array:
+    """The edges, with each interval between them cut into equal parts."""
+    places = np.arange(parts * (len(edges) - 1) + 1) / parts
+    return np.interp(places, np.arange(len(edges)), edges)

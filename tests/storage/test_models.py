@@ -1,6 +1,8 @@
 """The files in saved/ were written by the first release of each format, and are never rewritten."""
 
+import io
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +11,10 @@ import pytest
 from sklearn.neighbors import KernelDensity
 
 import neuraldensity
-from neuraldensity import DensityClassifier, GBPNClassifier, NeuralDensity, load, storage
+from neuraldensity import DensityClassifier, GBPNClassifier, NeuralDensity, load
+from neuraldensity.storage import archive, models
 
-SAVED = Path(__file__).parent / "saved" / "format-1"
+SAVED = Path(__file__).parents[1] / "saved" / "format-1"
 EXPECTED = json.loads((SAVED / "expected.json").read_text())
 X = np.random.default_rng(0).normal(size=(80, 2))
 LABELS = np.where(X.sum(axis=1) > 0, "up", "down")
@@ -28,10 +31,20 @@ def test_every_estimator_has_a_saved_file():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_released_file_gives_the_answers_that_it_gave(name, tmp_path):
-    model, at = load(SAVED / f"{name}.npz"), EXPECTED[name]["at"]
-    np.testing.assert_allclose(answers(model, at), EXPECTED[name]["answers"], atol=1e-5)
+    expected, model = EXPECTED[name], load(SAVED / f"{name}.npz")
+    at = expected["at"]
     model.save(tmp_path / "again")
-    np.testing.assert_array_equal(answers(load(tmp_path / "again"), at), answers(model, at))
+    again = load(tmp_path / "again")
+    np.testing.assert_allclose(answers(model, at), expected["answers"], atol=1e-5, rtol=1e-4)
+    np.testing.assert_array_equal(answers(again, at), answers(model, at))
+    assert [name for name in expected.get("attributes", []) if not hasattr(again, name)] == []
+    if "cdf" in expected:
+        np.testing.assert_allclose(again.cdf(at), expected["cdf"], atol=1e-5)
+    if "band" in expected:
+        np.testing.assert_allclose(again.band(at), expected["band"], rtol=1e-3)
+    if then := expected.get("then"):
+        again.partial_fit(then["X"], then["y"])
+        np.testing.assert_allclose(answers(again, at), then["answers"], atol=1e-5)
 
 
 def test_a_loaded_model_keeps_its_names_parameters_and_bands(tmp_path):
@@ -72,12 +85,22 @@ def test_damaged_foreign_and_newer_files_are_named(tmp_path, monkeypatch):
         path.write_bytes(damaged)
         with pytest.raises(ValueError, match="damaged"):
             load(path)
-    for foreign in {"x": X}, {storage.HEADER: np.array([print], dtype=object)}:
+    for foreign in {"x": X}, {archive.HEADER: np.array([print], dtype=object)}:
         np.savez(path, **foreign)
         with pytest.raises(ValueError, match="not a neuraldensity model"):
             load(path)
     with monkeypatch.context() as later:
-        later.setattr(storage, "FORMAT_VERSION", storage.FORMAT_VERSION + 1)
+        later.setattr(models, "FORMAT_VERSION", models.FORMAT_VERSION + 1)
         DensityClassifier().fit(X, LABELS).save(path)
     with pytest.raises(ValueError, match="Upgrade"):
         load(path)
+
+
+def test_an_array_that_declares_more_than_it_holds_is_refused(tmp_path):
+    header = io.BytesIO()
+    declared = {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
+    np.lib.format.write_array_header_1_0(header, declared)
+    with zipfile.ZipFile(tmp_path / "model.npz", "w") as file:
+        file.writestr(f"{archive.HEADER}.npy", header.getvalue())
+    with pytest.raises(ValueError, match="damaged.*declares"):
+        load(tmp_path / "model.npz")

@@ -1,0 +1,1 @@
+"""Saved models. docs/saved-models.md describes the format."""
