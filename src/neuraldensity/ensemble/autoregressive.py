@@ -1,7 +1,9 @@
-"""A density as a chain of conditionals, p(z1) p(z2 | z1) ..., with one network for each.
+"""Autoregressive mixture-density networks: p(z1) p(z2 | z1) ..., with one network for each.
 
-Each network reads the earlier variables, and gives the weights, centres and widths of a few
+Model: each network reads the earlier variables, and gives the weights, centres and widths of a few
 logistic densities for the next. They are cut off at the support, so the mass is exactly one.
+Prior: weight decay, and stopping where held-out rows are likeliest.
+Sources: Bishop (1994) for mixture-density networks; Uria, Murray and Larochelle (2013) for chains.
 """
 
 import math
@@ -22,11 +24,15 @@ PARTS = 8
 FAR = 1e30  # stands for an open side
 RATE, DECAY = 0.01, 0.03  # Adam's first step size, and its weight decay
 CHECKS = 40  # of the held-out rows, in one training run
+NARROWEST = 1e-4  # a part's width, which gives collinear columns a thickness
+STEEPEST = 30.0  # the cap on one row's slopes, so that no single point throws the network far
+FARTHEST_INPUT = 8  # standard deviations; a network does not extrapolate beyond
+STRONG_RELATION = 2  # the linear fit must shrink a column's spread this many times to be taken out
 
 
 @inlined
 def _width(output: float) -> float:
-    return 1e-4 + 2 * logistic(2 * output - 2)
+    return NARROWEST + 2 * logistic(2 * output - 2)
 
 
 @inlined
@@ -43,7 +49,7 @@ def _log_likelihood(outputs: Array, y: float, low: float, high: float, slopes: A
         part = weight * decay / ((1 + decay) ** 2 * width * mass)
         pull = math.copysign((1 - decay) / (1 + decay), t)
         at_low, at_high = below * after / mass, before * above / mass
-        widening = (width - 1e-4) * (2 - (width - 1e-4)) / width  # d ln(width) / d output
+        widening = (width - NARROWEST) * (2 - (width - NARROWEST)) / width  # d ln(width) / d output
         slopes[k], outputs[k] = part, weight
         slopes[PARTS + k] = part * (pull + at_high - at_low) / width
         slopes[2 * PARTS + k] = part * (t * pull - 1 + b * at_high - a * at_low) * widening
@@ -71,8 +77,8 @@ def _run(
             outputs, targets[row, 0], targets[row, 1], targets[row, 2], slopes
         )
         if rate > 0:
-            for k in range(len(slopes)):  # no single point may throw the network far
-                slopes[k] = 30.0 if slopes[k] > 30 else -30.0 if slopes[k] < -30 else slopes[k]
+            for k in range(len(slopes)):
+                slopes[k] = min(max(slopes[k], -STEEPEST), STEEPEST)
             mlp.backward(network, values, deltas, slope)
             if (n + 1) % batch == 0:
                 for i in range(len(w)):
@@ -101,7 +107,7 @@ class Conditionals(NamedTuple):
         """A constant, then each variable beside its residual: network j reads the first 2j + 1."""
         inputs = np.zeros((len(z), 2 * z.shape[1] + 1))
         inputs[:, 1::2], inputs[:, 2::2] = z, z @ self.residual
-        return np.clip(inputs, -8, 8, out=inputs)
+        return np.clip(inputs, -FARTHEST_INPUT, FARTHEST_INPUT, out=inputs)
 
     def _targets(self, z: Array, j: int, box: Array) -> Array:
         """Variable j's residual, and the bounds that the support puts on it."""
@@ -124,7 +130,7 @@ class Conditionals(NamedTuple):
             below = np.exp(outputs[:, 0].clip(-30, 30)).cumsum(axis=1)
             chosen = (below < rng.random((count, 1)) * below[:, -1:]).sum(axis=1)
             _, centre, width = outputs[np.arange(count), :, chosen].T
-            width = 1e-4 + 2 * expit(2 * width - 2)
+            width = NARROWEST + 2 * expit(2 * width - 2)
             shift, low, high = self._targets(z, j, box).T  # column j is still zero
             ends, v = (np.array([low, high]) - centre) / width, rng.random(count)
             odds = [
@@ -201,7 +207,7 @@ def fit_conditionals(
         np.linalg.cholesky(products + (1e-7 + (d / len(some)) ** 3) * np.eye(d))
     ).T
     # A weak relation is left to the network, as taking it out would smear the column's own peaks.
-    plain = (residual.diagonal() < 2) | spiked[order]
+    plain = (residual.diagonal() < STRONG_RELATION) | spiked[order]
     model = Conditionals(order, np.where(plain, np.eye(d), np.triu(residual)), [])
     inputs = model._inputs(z)
 

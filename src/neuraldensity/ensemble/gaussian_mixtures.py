@@ -1,4 +1,11 @@
-"""Bell-shaped units in several variables: Gaussian mixtures inside a box, fitted by EM."""
+"""Gaussian mixtures inside a box, fitted by expectation-maximisation (EM).
+
+Model: p(z) = sum_k w_k N(z; m_k, C_k) inside the box, and zero outside it.
+Prior: each C_k is shrunk towards the covariance that the components share, as if d further rows had
+shown it. This is the mode under an inverse-Wishart prior (Fraley and Raftery 2007).
+Sources: Dempster, Laird and Rubin (1977) for EM; Lee and Scott (2012) for truncated data, whose
+missing moments are found here by Monte Carlo.
+"""
 
 from typing import NamedTuple
 
@@ -10,7 +17,14 @@ from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.threads import Workers
 
 THINNEST = 1e-7  # a variance, which gives collinear columns a thickness
-ROUNDS = 30
+ROUNDS = 30  # of EM; stopping before it converges also smooths
+SEEDING_ROWS = 40  # for each component: few enough that an outlier is seldom a seed
+OUTLIER_SHARE, OUTLIER_SPAN = 1e-4, 20.0  # a flat density that takes outliers from the components
+MOST_EDGE_DRAWS = 2000  # in each round, to see what the box cuts off
+LEAST_INSIDE = 0.2  # the box is taken to hold this share at least, or the components run away
+NORMALISING_DRAWS = 10_000  # find the mass in the box to 1%, enough to compare candidates
+CACHED_NUMBERS = 100_000  # rows times components that fit the processor's cache
+MOST_DRAWS = 1_000_000  # held at once while rejecting
 
 
 def inside(z: Array, box: Array) -> NDArray[np.bool]:
@@ -31,19 +45,20 @@ class Bells(NamedTuple):
     means: Array
     roots: Array  # the Cholesky factors of the covariances
 
-    def _coefficients(self) -> Array:
+    def coefficients(self) -> Array:
+        """A row for each component, whose product with `_moments(z)` is ln w N(z)."""
         d = self.means.shape[1]
         whiten = np.linalg.inv(self.roots)
-        whiten = np.concatenate([-whiten @ self.means[..., None], whiten], axis=2)
-        form = -whiten.transpose(0, 2, 1) @ whiten
-        volume = np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        form[:, 0, 0] += 2 * (np.log(self.weights) - volume) - d * np.log(2 * np.pi)
+        centre_and_whiten = np.concatenate([-whiten @ self.means[..., None], whiten], axis=2)
+        form = -centre_and_whiten.transpose(0, 2, 1) @ centre_and_whiten / 2
+        log_volume = np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        form[:, 0, 0] += np.log(self.weights) - log_volume - d / 2 * np.log(2 * np.pi)
         first, second = np.triu_indices(d + 1)
-        return form[:, first, second] / np.where(first == second, 2, 1)
+        return form[:, first, second] * np.where(first == second, 1, 2)
 
     def logpdf(self, z: Array) -> Array:
-        coefficients, parts = self._coefficients(), []
-        for rows in np.array_split(z, len(z) * max(coefficients.shape) // 100_000 + 1):
+        coefficients, parts = self.coefficients(), []
+        for rows in np.array_split(z, len(z) * max(coefficients.shape) // CACHED_NUMBERS + 1):
             logs = coefficients @ _moments(rows)
             top = logs.max(axis=0)
             logs -= top
@@ -52,7 +67,7 @@ class Bells(NamedTuple):
         return np.concatenate(parts)
 
     def draws(self, count: int, rng: np.random.Generator) -> Array:
-        """Draws that ignore the box, in the order of their units."""
+        """Draws that ignore the box, in the order of their components."""
         z = rng.standard_normal((count, self.means.shape[1]))
         counts = rng.multinomial(count, self.weights / self.weights.sum())
         for part, mean, root in zip(np.split(z, counts.cumsum()), self.means, self.roots):
@@ -60,9 +75,10 @@ class Bells(NamedTuple):
         return z
 
     def sample(self, count: int, box: Array, rng: np.random.Generator) -> Array:
+        enough = int(1.05 * count * self.weights.sum()) + 10  # a margin, so one pass mostly does
         kept = np.empty((0, len(box)))
         while len(kept) < count:
-            z = self.draws(min(int(1.05 * count * self.weights.sum()) + 10, 10**6), rng)
+            z = self.draws(min(enough, MOST_DRAWS), rng)
             kept = np.vstack([kept, z[inside(z, box)]])
         return rng.permutation(kept)[:count]
 
@@ -73,12 +89,32 @@ class Bells(NamedTuple):
     @classmethod
     def mean(cls, members: list["Bells"], shares: Array | None = None) -> "Bells":
         shares = np.full(len(members), 1 / len(members)) if shares is None else shares
-        scaled = [bells._replace(weights=bells.weights * w) for bells, w in zip(members, shares)]
+        scaled = [
+            member._replace(weights=member.weights * share)
+            for member, share in zip(members, shares)
+        ]
         return cls(*map(np.concatenate, zip(*scaled)))
 
 
+def _expect(mixture: Bells, moments: Array, counts: Array | float) -> Array:
+    """The E step: each component's sums of `_moments`, over the rows that it is responsible for."""
+    outliers = OUTLIER_SHARE * OUTLIER_SPAN ** -mixture.means.shape[1]
+    densities = np.exp(np.maximum(mixture.coefficients() @ moments, -100))
+    return (densities * (counts / (densities.sum(axis=0) + outliers))) @ moments.T
+
+
+def _expect_beyond(
+    mixture: Bells, box: Array, seen: float, n_draws: int, rng: np.random.Generator
+) -> Array:
+    """The same for the rows that the box has cut off. Without them the edges would sag."""
+    draws = mixture.draws(n_draws, rng)
+    lost = draws[~inside(draws, box)]
+    kept = max(n_draws - len(lost), LEAST_INSIDE * n_draws)
+    return _expect(mixture, _moments(lost), seen / kept)
+
+
 def _maximise(sums: Array, d: int) -> Bells:
-    """The units with the given sums of `_moments`, their shapes shrunk towards the common one."""
+    """The M step. A component that holds less than one row is dropped."""
     sums = sums[sums[:, 0] > min(1, sums[:, 0].max() / 2)]
     first, second = np.triu_indices(d + 1)
     full = np.empty((len(sums), d + 1, d + 1))
@@ -86,37 +122,37 @@ def _maximise(sums: Array, d: int) -> Bells:
     counts = full[:, :1, :1]
     means = full[:, :1, 1:] / counts
     scatter = full[:, 1:, 1:] - counts * means.transpose(0, 2, 1) * means
-    common = scatter.sum(axis=0) / max(counts.sum() - len(sums), 1)
-    common += np.diag(common.diagonal()) * min(d / counts.sum(), 1) ** 3
-    # A unit with few points is less sure of its mean and shape, and so predicts more widely.
-    covariances = (scatter + d * common) / (counts + d) * (1 + d / (counts + d))
+
+    shared = scatter.sum(axis=0) / max(counts.sum() - len(sums), 1)
+    ridge = min(d / counts.sum(), 1) ** 3  # matters only with hardly more rows than columns
+    shared += ridge * np.diag(shared.diagonal())
+    shrunk = (scatter + d * shared) / (counts + d)
+    # A component with few rows is less sure of its mean and shape, and so predicts more widely.
+    covariances = shrunk * (1 + d / (counts + d))
     roots = np.linalg.cholesky(covariances + THINNEST * np.eye(d))
     return Bells(counts.ravel() / counts.sum(), means[:, 0], roots)
 
 
-def fit_bells(
+def _first_members(z: Array, size: int, rng: np.random.Generator) -> NDArray[np.bool]:
+    """For each of `size` seeds, spread by k-means++, whether it is the nearest to each row."""
+    some = z[rng.permutation(len(z))[: SEEDING_ROWS * size]]
+    seeds, _ = kmeans_plusplus(some, size, random_state=rng.integers(2**31), n_local_trials=1)
+    nearness = seeds @ z.T - np.square(seeds).sum(axis=1)[:, None] / 2
+    return nearness.argmax(axis=0) == np.arange(size)[:, None]
+
+
+def fit_gaussian_mixture(
     z: Array, counts: Array, size: int, box: Array, rng: np.random.Generator, workers: Workers
 ) -> Bells:
-    """A mixture of at most `size` units, for rows that count as `counts` observations each."""
-    d, moments, some = z.shape[1], _moments(z), rng.permutation(len(z))[: 40 * size]
-    seeds, _ = kmeans_plusplus(z[some], size, random_state=rng.integers(2**31), n_local_trials=1)
-    nearest = np.argmax(seeds @ z.T - np.square(seeds).sum(axis=1)[:, None] / 2, axis=0)
-    bells = _maximise((nearest == np.arange(size)[:, None]) * counts @ moments.T, d)
+    """At most `size` components, for rows that count as `counts` observations each."""
+    d, moments = z.shape[1], _moments(z)
+    mixture = _maximise(_first_members(z, size, rng) * counts @ moments.T, d)
     bounded = np.isfinite(box).any()
-    stray = 1e-4 * 20.0**-d  # a flat density that takes outliers, so that no unit stretches to them
-
-    def sums(moments: Array, counts: Array | float) -> Array:
-        shares = np.exp(np.maximum(bells._coefficients() @ moments, -100))
-        return (shares * (counts / (shares.sum(axis=0) + stray))) @ moments.T
-
+    edge_draws = min(2 * len(z) + 500, MOST_EDGE_DRAWS)  # their noise stays below the data's own
     for _ in range(ROUNDS if size > 1 or bounded else 2):
         workers.report()
-        total = sums(moments, counts)
-        if bounded:  # count the points that the box has cut off, or the edges would sag
-            draws = bells.draws(min(2 * len(z) + 500, 2000), rng)
-            lost = draws[~inside(draws, box)]
-            total += sums(
-                _moments(lost), counts.sum() / max(len(draws) - len(lost), len(draws) / 5)
-            )
-        bells = _maximise(total, d)
-    return bells.normalised(box, 10_000, rng)
+        sums = _expect(mixture, moments, counts)
+        if bounded:
+            sums += _expect_beyond(mixture, box, counts.sum(), edge_draws, rng)
+        mixture = _maximise(sums, d)
+    return mixture.normalised(box, NORMALISING_DRAWS, rng)

@@ -1,4 +1,7 @@
-"""The density of several variables: two kinds of network, blended by held-out likelihood."""
+"""The density of several variables: autoregressive mixture-density networks and Gaussian mixtures.
+
+Their shares, and that of a broad background, make held-out rows likeliest (Smyth and Wolpert 1999).
+"""
 
 from typing import NamedTuple
 
@@ -9,7 +12,7 @@ from scipy.special import softmax
 from neuraldensity.data.frame import Frame
 from neuraldensity.data.sample import SUMMARY_ROWS, Sample
 from neuraldensity.ensemble.autoregressive import CHECKS, Conditionals, Split, fit_conditionals
-from neuraldensity.ensemble.gaussian_mixtures import Bells, fit_bells
+from neuraldensity.ensemble.gaussian_mixtures import Bells, fit_gaussian_mixture
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.threads import Workers
 from neuraldensity.storage.archive import Stored
@@ -130,7 +133,9 @@ def _mixture_ladder(
     def fit(split: Split, size: int, rng: np.random.Generator) -> Bells:
         rows = split.taught[:MIXTURE_ROWS]
         data, tries = (split.z[rows], n * split.weights[rows]), restarts if size > 1 else 1
-        return Bells.mean([fit_bells(*data, size, box, rng, workers) for _ in range(tries)])
+        return Bells.mean(
+            [fit_gaussian_mixture(*data, size, box, rng, workers) for _ in range(tries)]
+        )
 
     ladder = []
     scores: list[float] = []
