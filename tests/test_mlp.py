@@ -55,11 +55,11 @@ def test_gradient_matches_finite_differences(network):
 @given(networks)
 def test_learning_in_place_takes_the_gradient_before_the_step(network):
     x, errors = patterns(network)
-    values = mlp.activities(network, x[:1])
-    expected = network.weights + mlp.gradient(network, values, errors[:1])
-    deltas = mlp.workspace(network)
+    expected = network.weights + mlp.gradient(network, mlp.activities(network, x[:1]), errors[:1])
+    values, deltas = mlp.workspace(network), mlp.workspace(network)
+    assert mlp.forward(network, x[0], values) == pytest.approx(naive(network, x)[0, -1])
     deltas[-errors.shape[1] :] = errors[0]
-    mlp.backward(network, values[0], deltas, network.weights)
+    mlp.backward(network, values, deltas, network.weights)
     np.testing.assert_allclose(network.weights, expected, atol=1e-12)
 
 
@@ -72,16 +72,10 @@ def test_jacobian_holds_each_patterns_gradient():
     )
 
 
-def test_exp_is_accurate_over_its_whole_range():
-    x = np.linspace(-707, 709, 5001)
-    np.testing.assert_allclose([mlp.exp(value) for value in x], np.exp(x), rtol=1e-12)
-    extremes = [mlp.exp(value) for value in (-np.inf, -800.0, 800.0, np.inf, np.nan)]
-    np.testing.assert_equal(extremes, [0, 0, np.inf, np.inf, np.nan])
-
-
-def test_log_is_accurate_over_its_whole_range():
-    x = np.geomspace(1e-300, 1e300, 5001)
-    np.testing.assert_allclose([mlp.log(value) for value in x], np.log(x), atol=1e-11)
+def test_more_rows_than_one_batch():
+    network = mlp.Network.random((2, 5, 3), np.random.default_rng(0))
+    x = np.random.default_rng(1).normal(size=(2 * mlp.BATCH + 3, 2))
+    np.testing.assert_allclose(mlp.predict(network, x), naive(network, x), atol=1e-11)
 
 
 def test_wrong_shapes_are_refused():

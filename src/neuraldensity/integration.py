@@ -13,6 +13,8 @@ from scipy.stats import qmc
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.compilation import compiled
 
+HALF_A_SOBOL_STEP = 2.0**-31  # Sobol points are multiples of 2^-30; this keeps them off the faces
+
 
 @compiled
 def monte_carlo_weight(volume: float, count: int) -> float:
@@ -30,7 +32,7 @@ def sobol_points(variables: int, count: int) -> Array:
     """Evenly spread points inside the unit cube: `count`, rounded up to a power of two."""
     # The fixed scramble makes this one rule, the same in every fit, rather than a random draw.
     engine = qmc.Sobol(variables, rng=0)
-    return engine.random_base2((count - 1).bit_length()) + 2.0**-31
+    return engine.random_base2((count - 1).bit_length()) + HALF_A_SOBOL_STEP
 
 
 def quadrature(box: Array, count: int) -> tuple[Array, Array]:
@@ -39,7 +41,8 @@ def quadrature(box: Array, count: int) -> tuple[Array, Array]:
     if len(box) > 1:
         points = sobol_points(len(box), count)
         return low + width * points, np.full(len(points), width.prod() / len(points))
-    cells = -(-count // 2)
+    cells = (count + 1) // 2
+    # Two points at these places integrate any cubic over a cell exactly.
     offsets = 0.5 + np.array([-1, 1]) / np.sqrt(12)
     points = (np.arange(cells)[:, None] + offsets).reshape(-1, 1) / cells
     return low + width * points, np.full(len(points), width[0] / len(points))

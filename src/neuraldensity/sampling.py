@@ -12,6 +12,15 @@ from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.compilation import compiled, inlined
 
 
+@inlined
+def volume_of(box: Array) -> float:
+    """V(S)."""
+    volume = 1.0
+    for i in range(len(box)):
+        volume *= box[i, 1] - box[i, 0]
+    return volume
+
+
 @compiled
 def alpha(t: float, epochs: float, theta: float) -> float:
     """Eq. 6: the share of uniform points in epoch t, which falls from about one to about zero."""
@@ -48,18 +57,21 @@ def metropolis_hastings(
 
     The proposal is symmetric, so it cancels from the acceptance ratio, as does the integral.
     """
-    states, values = np.empty((count, len(box))), workspace(network)
-    state, candidate = uniform_points(box, 1, rng)[0], np.empty(len(box))
-    height, accepted = forward(network, state, values), 0
+    states, candidate = np.empty((count, len(box))), np.empty(len(box))
+    values = workspace(network)
+    state = uniform_points(box, 1, rng)[0]
+    height = forward(network, state, values)
+    accepted = 0
     for step in range(-burn_in, count):
         inside = True
         for i in range(len(box)):
             candidate[i] = logistic_proposal(state[i], sigma, rng.random())
             inside &= (box[i, 0] <= candidate[i]) & (candidate[i] <= box[i, 1])
-        if inside:
+        if inside:  # outside S the density is zero, so the chain stays where it is
             proposed = forward(network, candidate, values)
-            if rng.random() * height <= proposed:
-                height, accepted = proposed, accepted + 1
+            if rng.random() * height <= proposed:  # with probability min(1, proposed / height)
+                height = proposed
+                accepted += 1
                 for i in range(len(box)):
                     state[i] = candidate[i]
         if step >= 0:

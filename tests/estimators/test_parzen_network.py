@@ -6,14 +6,14 @@ from scipy.spatial.distance import cdist
 from neuraldensity import ParzenNeuralNetwork
 from neuraldensity.distributions import exponential
 from neuraldensity.metrics import ise
-from neuraldensity.papers import online
+from neuraldensity.papers import parzen_network as paper
 
 X = exponential().sample(300, 1)
 
 
 def test_the_slides_targets_leave_the_point_out(monkeypatch):
     seen = []
-    monkeypatch.setattr(online, "backpropagate", lambda _, patterns, *rest: seen.append(patterns))
+    monkeypatch.setattr(paper, "backpropagate", lambda _, patterns, *rest: seen.append(patterns))
     ParzenNeuralNetwork.from_paper(bandwidth=0.1, support=(0, None), epochs=1).fit(X)
     points, targets, _ = seen[0]
     np.testing.assert_allclose(np.sort(points[:, 0]), np.sort(X))

@@ -20,14 +20,14 @@ def test_an_edit_to_the_network_reaches_cached_callers_in_other_files(tmp_path):
     code = """
 import numpy as np
 from neuraldensity import mlp
-from neuraldensity.papers import online
+from neuraldensity.papers import soft_constrained
 flat = mlp.Network(np.array([1, 1]), np.zeros(2), output=mlp.EXPONENTIAL)
-print(online.integrate(flat, np.zeros((1, 1)), np.ones(1), 1.0, 1.0, 0.0)[0])
+print(soft_constrained.integrate(flat, np.zeros((1, 1)), np.ones(1))[0])
 """
     assert python(code, tmp_path) == "1.0"
-    assert list(copy.rglob("online.integrate*.nbi"))
+    assert list(copy.rglob("soft_constrained.integrate*.nbi"))
     source = copy / "mlp.py"
-    source.write_text(source.read_text().replace("net = exp(net)", "net = 2 * exp(net)"))
+    source.write_text(source.read_text().replace("return exp(net)", "return 2 * exp(net)"))
     assert python(code, tmp_path) == "2.0"
 
 

@@ -13,17 +13,8 @@ from neuraldensity.data.inputs import Support
 from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.numerics.arrays import Array
+from neuraldensity.papers.nearest_neighbours import log_ball_volume, neighbour_count
 from neuraldensity.storage.archive import Stored
-
-
-def neighbour_count(k: float, n: float) -> int:
-    """kn = floor(k sqrt(n)) (Trentin 2016, above Eq. 1)."""
-    return int(k * np.sqrt(n) + 1e-9)
-
-
-def log_ball_volume(radius: Array, d: int) -> Array:
-    """The logarithm of V(B) in Trentin (2016), Eq. 1."""
-    return d * np.log(radius * np.sqrt(np.pi)) - special.gammaln(d / 2 + 1)
 
 
 def knn_leave_one_out(sample: Sample, k: float, rows: Any = None) -> Array:

@@ -19,13 +19,11 @@ from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.knn import (
     KNNDensity,
     knn_leave_one_out,
-    log_ball_volume,
-    neighbour_count,
 )
 from neuraldensity.estimators.normalised import NormalisedNetwork
-from neuraldensity.mlp import Network
+from neuraldensity.mlp import Network, Patterns
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.papers.online import Patterns
+from neuraldensity.papers.nearest_neighbours import log_ball_volume, neighbour_count
 
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable

@@ -14,11 +14,10 @@ from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.estimators.parzen import parzen_windows
 from neuraldensity.integration import sobol_points
-from neuraldensity.mlp import Network
+from neuraldensity.mlp import Network, Patterns
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.windows import WINDOWS, Windows
-from neuraldensity.papers import online
-from neuraldensity.papers.online import Patterns
+from neuraldensity.papers import parzen_network as paper
 
 EMPTY_WINDOWS = "No window holds another point, so every target is zero. Raise the bandwidth."
 
@@ -185,7 +184,7 @@ class ParzenNeuralNetwork(NetworkDensity):
     def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
         self._start_online(12, patterns, rng)
         for start, stop in self._chunks():
-            online.backpropagate(self.network_, patterns, float(self.learning_rate), stop - start)
+            paper.backpropagate(self.network_, patterns, float(self.learning_rate), stop - start)
 
     def _fit_logarithms(self, sample: Sample) -> None:
         """Targets in many dimensions span dozens of orders of magnitude, so learn their logs."""

@@ -11,10 +11,9 @@ from neuraldensity.batch.least_squares import Residuals
 from neuraldensity.data import inputs
 from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
 from neuraldensity.integration import quadrature
-from neuraldensity.mlp import Network
+from neuraldensity.mlp import Network, Patterns
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.papers import online
-from neuraldensity.papers.online import Patterns
+from neuraldensity.papers import soft_constrained as paper
 
 # Targets that sum to less than one leave mass that Eq. 1 may put wherever there is no data. A
 # surplus draws it back, and on relative errors it does not change the shape that fits best.
@@ -141,7 +140,7 @@ class SoftConstrainedMLP(NetworkDensity):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        self._check_choice("integration", online.INTEGRATIONS)
+        self._check_choice("integration", paper.INTEGRATIONS)
         self._check_positive("theta", "sigma", *([] if self.k is None else ["k"]))
         self._check_positive("rho", zero=True)
         self._check_positive("n_points", kind=Integral)
@@ -186,21 +185,21 @@ class SoftConstrainedMLP(NetworkDensity):
         self._start_online(12, patterns, rng)
         box = self._box()
         rule = quadrature(box, int(self.n_points))
-        settings = online.Settings(
+        settings = paper.Settings(
             int(self.epochs),
-            int(self.n_points),
-            int(self.burn_in),
-            online.INTEGRATIONS[self.integration],
             float(self.learning_rate),
             float(self.rho),
+            int(self.n_points),
             float(self.theta),
             float(self.sigma),
+            int(self.burn_in),
+            paper.INTEGRATIONS[self.integration],
             bool(self.track_integral),
         )
         history = np.zeros((self.epochs, 2))
         integral = float(rule[1] @ mlp.predict(self.network_, rule[0])[:, 0])
         for epochs in self._chunks():
-            integral = online.soft_constrained_epochs(
+            integral = paper.train(
                 self.network_, patterns, box, rule, settings, epochs, integral, history, rng
             )
         self.learning_curve_, self.integral_curve_ = history.T.copy()

@@ -12,7 +12,7 @@ from neuraldensity.distributions import fisher_tippett
 from neuraldensity.integration import monte_carlo_weight, quadrature
 from neuraldensity.metrics import ise
 from neuraldensity.mlp import Network, predict
-from neuraldensity.papers import online
+from neuraldensity.papers.soft_constrained import importance_weights, integrate
 from neuraldensity.sampling import mixture_points
 
 TRUTH = fisher_tippett()
@@ -112,11 +112,12 @@ def integral_estimates(
     seed: int, network: Network, share: float, sigma: float = 9.0, m: int = 200
 ) -> tuple[float, float]:
     """Eq. 4 as printed, and with weights 1 / p_u, each divided by the exact integral."""
-    exact, _ = online.integrate(network, *quadrature(BOX, 1000), 1.0, VOLUME, 0.0)
+    exact, _ = integrate(network, *quadrature(BOX, 1000))
     points = mixture_points(network, BOX, m, share, sigma, 500, np.random.default_rng(seed))
     equal = np.full(m, monte_carlo_weight(VOLUME, m))
-    printed, _ = online.integrate(network, points, equal, share, VOLUME, 0.0)
-    weighted, _ = online.integrate(network, points, equal, share, VOLUME, exact)
+    printed, _ = integrate(network, points, equal)
+    weights = importance_weights(network, points, share, VOLUME, exact)
+    weighted, _ = integrate(network, points, weights)
     return printed / exact, weighted / exact
 
 
