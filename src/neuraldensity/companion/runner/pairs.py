@@ -131,8 +131,7 @@ class Pair:
         )
 
     def write(self, notebook: NotebookNode) -> None:
-        if not self.script.exists() or fingerprint(_read(self.script)) != fingerprint(notebook):
-            write_if_changed(self.script, as_script(notebook).encode())
+        write_if_changed(self.script, as_script(cleaned(notebook)).encode())
         write_if_changed(self.ipynb, as_json(notebook))
 
 
