@@ -5,6 +5,8 @@ from sklearn.datasets import load_digits, load_iris
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from neuraldensity import DensityClassifier, ParzenWindow, load
@@ -83,3 +85,41 @@ def test_scikit_learns_checks():
     reason = "Weights are relative, so a weight of two is not a repeated row."
     failures = {"check_sample_weight_equivalence_on_dense_data": reason}
     check_estimator(DensityClassifier(), expected_failed_checks=failures)
+
+
+def zero_in_one_class(seed, spread=2.0, zeros_in_the_other=0.0):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(600) % 2
+    amounts = labels * rng.lognormal(0, spread, 600) * (rng.random(600) >= zeros_in_the_other)
+    return np.column_stack([np.ones(600), amounts, rng.normal(size=600)]), labels
+
+
+@pytest.mark.parametrize("support", [None, [(0, 2), (0, None), None]])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_column_that_is_zero_in_one_class_tells_the_classes_apart(support, sign, tmp_path):
+    (points, labels), (fresh, truth) = zero_in_one_class(0), zero_in_one_class(1)
+    if support and sign < 0:
+        support = [(-2, 0), (None, 0), None]
+    model = DensityClassifier(ParzenWindow(support=support)).fit(sign * points, labels)
+    model.save(tmp_path / "model.npz")
+    assert load(tmp_path / "model.npz").score(sign * fresh, truth) > 0.98
+
+
+def test_a_zero_that_both_classes_have_gets_its_true_odds():
+    model = DensityClassifier().fit(*zero_in_one_class(0, spread=0.5, zeros_in_the_other=0.6))
+    assert model.predict_proba([[1, 0, 0]])[0, 0] == pytest.approx(1 / 1.6, abs=0.1)
+
+
+def test_a_bandwidth_for_each_column_outlives_a_constant_column():
+    model = DensityClassifier(ParzenWindow([1, 0.2, 0.3])).fit(*zero_in_one_class(0))
+    assert model.estimators_[0].bandwidth_.tolist() == [0.2, 0.3]
+
+
+def test_a_scaler_inside_is_refused_but_a_fixed_function_is_not():
+    scaled = make_pipeline(StandardScaler(), ParzenWindow())
+    for estimator in [scaled, GridSearchCV(scaled, {})]:
+        with pytest.raises(ValueError, match="'standardscaler'.* outside"):
+            DensityClassifier(estimator).fit(X, y)
+    logged = DensityClassifier(make_pipeline(FunctionTransformer(np.log), ParzenWindow())).fit(X, y)
+    expected = DensityClassifier().fit(np.log(X), y).predict_proba(np.log(X))
+    np.testing.assert_allclose(logged.predict_proba(X), expected)

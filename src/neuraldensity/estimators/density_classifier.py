@@ -5,16 +5,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from neuraldensity.data import inputs
 from neuraldensity.estimators.parzen import ParzenWindow
-from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.arrays import Array, Indices
 from neuraldensity.storage.archive import Stored
 from neuraldensity.storage.models import Saveable
-
-BLUR = 0.3  # of a column's range: two values still do not overlap
 
 
 def log_posteriors(log_densities: Array, priors: Array) -> Array:
@@ -26,21 +26,53 @@ def log_posteriors(log_densities: Array, priors: Array) -> Array:
     return log_softmax(joint, axis=1)
 
 
-def _blurred(points: Array, which: Any) -> Array:
-    """Blur each column that is constant in some class. Every class gets it, so that none gains."""
-    flat = np.any([np.ptp(points[which == i], axis=0) == 0 for i in range(which.max() + 1)], axis=0)
-    x, points = points[:, flat], points.copy()
-    low, span = x.min(axis=0), np.ptp(x, axis=0)
-    noisy = x + span * np.random.default_rng(0).uniform(-BLUR, BLUR, x.shape)
-    points[:, flat] = (low + span - np.abs(span - np.abs(noisy - low))).clip(low, x.max(axis=0))
-    return points
+def _exact_values(points: Array, which: Indices) -> Array:
+    """A row (column, value, width) for each value that some class has throughout a column."""
+    found = set()
+    for label in range(which.max() + 1):
+        rows = points[which == label]
+        found |= {(j, rows[0, j]) for j in np.flatnonzero(np.ptp(rows, axis=0) == 0)}
+    exact = []
+    for j, value in sorted(found):
+        distances = np.abs(points[:, j] - value)
+        exact.append((j, value, np.median(distances[distances > 0])))
+    return np.reshape(exact, (-1, 3))
+
+
+def _opened(points: Array, exact: Array, rng: np.random.Generator | None = None) -> Array:
+    """Open each exact value into a gap of twice its width, by moving larger values up.
+
+    Rows at the value go to the middle of the gap, or with `rng` are spread over its middle half.
+    So they get a density, and stay apart from all other values. No class gains, as all are moved.
+    """
+    opened = points.copy()
+    for column, value, width in exact:
+        j = int(column)
+        opened[:, j] += width * (1 + np.sign(points[:, j] - value))
+        if rng is not None:
+            opened[:, j] += width * (points[:, j] == value) * rng.uniform(-0.5, 0.5, len(points))
+    return opened
+
+
+def _check_estimator(estimator: Any) -> None:
+    if isinstance(estimator, type) or not hasattr(estimator, "score_samples"):
+        raise ValueError(f"estimator must be an object with score_samples, not {estimator!r}.")
+    for part in [estimator, *clone(estimator).get_params().values()]:
+        for name, step in part.steps[:-1] if isinstance(part, Pipeline) else []:
+            if step not in (None, "passthrough") and get_tags(step).requires_fit:
+                raise ValueError(
+                    f"The step {name!r} would be fitted to each class alone, which gives densities "
+                    "in different units. Put it outside the classifier, as in "
+                    "make_pipeline(StandardScaler(), DensityClassifier(estimator))."
+                )
 
 
 class DensityClassifier(ClassifierMixin, Saveable):
     """Fit a copy of a density estimator to each class, and choose the most probable class.
 
     A constant column has no density. One that is constant in all the data is ignored (`columns_`
-    lists the others), and one that is constant within a class is blurred with noise for fitting.
+    lists the others). Where one is constant within a class, that value is opened into a short
+    stretch of its own, in every class, and larger values move up to make room.
 
     Parameters
     ----------
@@ -74,8 +106,7 @@ class DensityClassifier(ClassifierMixin, Saveable):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         template = ParzenWindow() if self.estimator is None else self.estimator
-        if isinstance(template, type) or not hasattr(template, "score_samples"):
-            raise ValueError(f"estimator must be an object with score_samples, not {template!r}.")
+        _check_estimator(template)
         points = inputs.as_points(self, X, reset=True, flat_ok=False)
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
@@ -92,7 +123,10 @@ class DensityClassifier(ClassifierMixin, Saveable):
         self.columns_ = np.flatnonzero(low < high)
         if not len(self.columns_):
             raise ValueError("Every column of X is constant: it has no density.")
-        points = _blurred(points[:, self.columns_], which)
+        points = points[:, self.columns_]
+        self.exact_values_ = _exact_values(points, which)
+        points = _opened(points, self.exact_values_, np.random.default_rng(0))
+        template = clone(template).set_params(**self._column_settings(template))
         self.priors_ = self._checked_priors(np.bincount(which, weights / weights.max()))
         self.estimators_ = []
         for i, label in enumerate(self.classes_.tolist()):
@@ -101,6 +135,24 @@ class DensityClassifier(ClassifierMixin, Saveable):
                 self.estimators_.append(clone(template).fit(points[which == i], **options))
             except ValueError as error:
                 raise ValueError(f"In class {label!r}: {error}") from error
+
+    def _column_settings(self, template: Any) -> dict[str, Any]:
+        """The estimator's supports and bandwidths, for the columns as it will see them."""
+        if len(self.columns_) == self.n_features_in_ and not len(self.exact_values_):
+            return {}
+        settings: dict[str, Any] = {}
+        for path, value in template.get_params().items():
+            name = path.split("__")[-1]
+            if name == "support" and value is not None:
+                ends = inputs.check_support(value, self.n_features_in_)[self.columns_].T
+                opened = _opened(ends, self.exact_values_)
+                for column, exact, width in self.exact_values_:  # a bound there goes around the gap
+                    j = int(column)
+                    opened[:, j] += (ends[:, j] == exact) * [-width, width]
+                settings[path] = opened.T.tolist()
+            elif name == "bandwidth" and np.shape(value) == (self.n_features_in_,):
+                settings[path] = np.asarray(value)[self.columns_]
+        return settings
 
     def _checked_priors(self, shares: np.ndarray) -> Array:
         priors = shares if self.priors is None else inputs.as_numbers(self.priors)
@@ -117,7 +169,7 @@ class DensityClassifier(ClassifierMixin, Saveable):
         points = inputs.as_points(self, X, reset=False, flat_ok=False)
         if len(points):
             inputs.finite_range(points, inputs.column_names(self))
-        points = points[:, self.columns_]
+        points = _opened(points[:, self.columns_], self.exact_values_)
         logs = np.column_stack([each.score_samples(points) for each in self.estimators_])
         return log_posteriors(logs, self.priors_)
 
@@ -134,6 +186,7 @@ class DensityClassifier(ClassifierMixin, Saveable):
         return {
             "classes": self.classes_,
             "columns": self.columns_,
+            "exact_values": self.exact_values_,
             "priors": self.priors_,
             "densities": self.estimators_,
         }
@@ -141,3 +194,4 @@ class DensityClassifier(ClassifierMixin, Saveable):
     def _restore(self, stored: Stored) -> None:
         self.classes_, self.columns_ = stored["classes"], stored["columns"]
         self.priors_, self.estimators_ = stored["priors"], stored["densities"]
+        self.exact_values_ = stored["exact_values"]

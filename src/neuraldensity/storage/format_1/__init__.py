@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from neuraldensity.storage import archive
 from neuraldensity.storage.archive import Stored
 from neuraldensity.storage.format_1 import curve, gbpn, joint, trentin
@@ -38,6 +40,7 @@ def _density_classifier(old: Stored) -> Stored:
     return {
         "classes": old["classes_"],
         "columns": old["columns_"],
+        "exact_values": np.empty((0, 3)),
         "priors": old["priors_"],
         "densities": old["estimators_"],
     }
