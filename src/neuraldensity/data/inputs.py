@@ -67,6 +67,8 @@ def as_points(estimator: BaseEstimator, X: Any, *, reset: bool, flat_ok: bool = 
     Records the columns on the estimator if `reset`, and otherwise compares them with the record.
     """
     X = _missing_as_nan(X)
+    if reset and flat_ok and hasattr(X, "to_frame") and X.ndim == 1 and isinstance(X.name, str):
+        X = X.to_frame()  # a named Series
     flat = flat_ok and X.ndim < 2
     if flat:
         one_point = not reset and estimator.n_features_in_ > 1
@@ -75,13 +77,20 @@ def as_points(estimator: BaseEstimator, X: Any, *, reset: bool, flat_ok: bool = 
         X, dtype=np.float64, order="C", ensure_all_finite=False, ensure_min_samples=int(reset)
     )
     if reset or hasattr(X, "columns") and hasattr(estimator, "feature_names_in_"):
-        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        validate_data(estimator, _with_text_names(X), reset=reset, skip_check_array=True)
     elif points.shape[1] != estimator.n_features_in_:
         raise ValueError(
             f"X has {points.shape[1]} features, but {type(estimator).__name__} is expecting "
             f"{estimator.n_features_in_} features as input. {TRANSPOSED}"
         )
     return points
+
+
+def _with_text_names(X: Any) -> Any:
+    """scikit-learn ignores column names that are not text, and so would not notice their order."""
+    if not hasattr(X, "set_axis") or X.ndim < 2 or all(type(name) is str for name in X.columns):
+        return X
+    return X.head(1).set_axis([str(name) for name in X.columns], axis=1)
 
 
 def column_names(estimator: BaseEstimator) -> list[str]:
