@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,15 +27,34 @@ def _cache_folder() -> str:
 CACHE = _cache_folder()
 
 
+class _OptionalCache(FunctionCache):
+    """A cache only saves time, so a damaged file or a full disk must not stop a fit."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):  # saving reads the index first
+            super().save_overload(*arguments)
+
+
 def compiled(function: Function, **options: Any) -> Function:
     """`numba.njit` with the project's settings. The result releases the GIL."""
+    options |= {"fastmath": ARITHMETIC, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(nogil=True, **options)(function)
     settings = vars(numba.config)
     users_folder, settings["CACHE_DIR"] = settings["CACHE_DIR"], CACHE
-    options |= {"fastmath": ARITHMETIC, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+        with suppress(RuntimeError):  # numba found no folder that it can write to
+            dispatcher._cache = _OptionalCache(function)
     finally:
         settings["CACHE_DIR"] = users_folder
+    return cast(Function, dispatcher)
 
 
 def loop(function: Function) -> Function:

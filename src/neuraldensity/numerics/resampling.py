@@ -15,5 +15,8 @@ def resample(weights: Array, count: int, rng: np.random.Generator | None = None)
     [0, 2, 2, 2]
     """
     ends = np.cumsum(weights)
-    places = np.arange(count) + (0.5 if rng is None else rng.random(count))
-    return np.searchsorted(ends, places / count * ends[-1])
+    within, stretch = np.modf(ends / ends[-1] * count)
+    places = np.full(count + 1, 0.5) if rng is None else rng.random(count + 1)
+    taken = stretch.astype(np.int64)  # by the rows up to each one
+    taken += places[taken] < within
+    return np.repeat(np.arange(len(weights)), np.diff(taken, prepend=0))

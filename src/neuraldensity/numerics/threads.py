@@ -2,18 +2,44 @@
 
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache
+from threading import Lock
 from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
-_thread_pools = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+
+@cache  # finding the libraries takes milliseconds
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
-def one_thread() -> Any:
+class _SharedLimit:
+    """BLAS has one limit for the whole process: the first user sets it, the last lifts it."""
+
+    def __init__(self) -> None:
+        self.lock, self.users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limit = _blas().limit(limits=1)
+            self.users += 1
+
+    def __exit__(self, *_: Any) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limit.restore_original_limits()
+
+
+_LIMIT = _SharedLimit()
+
+
+def one_thread() -> _SharedLimit:
     """A context in which BLAS sums in one order, whatever the number of cores."""
-    return _thread_pools().limit(limits=1)
+    return _LIMIT
 
 
 class Workers(ThreadPoolExecutor):
