@@ -41,14 +41,14 @@ def test_gradients_against_finite_differences():
 
     def criteria(weights):
         moved = network._replace(weights=weights)
-        masses = study.WIDTHS @ mlp.predict(moved, study.NODES)
+        integrals = study.WIDTHS @ mlp.predict(moved, study.NODES)
         log_likelihood = hmm.forward_backward(study.CHAIN, mlp.predict(moved, sequence))[0]
-        return np.array([log_likelihood, ((masses - 1) ** 2).sum() / 2])
+        return np.array([log_likelihood, ((integrals - 1) ** 2).sum() / 2])
 
     w = network.weights
     slopes = np.array([criteria(w + h) - criteria(w - h) for h in 1e-5 * np.eye(len(w))]) / 2e-5
     uphill = hmm.likelihood_gradient(study.CHAIN, network, sequence)[1]
-    penalty = hmm.mass_gradient(network, study.NODES, study.WIDTHS)[1]
+    penalty = hmm.penalty_gradient(network, study.NODES, study.WIDTHS)[1]
     assert np.column_stack([uphill, penalty]) == pytest.approx(slopes, rel=1e-5, abs=1e-6)
 
 
@@ -71,7 +71,7 @@ def test_bad_emissions(algorithm, emissions, message):
 
 
 def test_only_the_constrained_network_stays_a_density_and_decodes():
-    result = study.trial(0, length=1500, steps=400)
-    assert result.trainings["unconstrained network"].masses[-1].min() > 10
-    assert result.trainings["constrained network"].masses[-1] == pytest.approx(1, abs=0.05)
-    assert result.accuracy["constrained network"] > result.accuracy["unconstrained network"] + 0.3
+    result = study.trial(0, length=1500, steps=400, rho=3.0)
+    assert result.integrals["unconstrained"].min() > 10
+    assert result.integrals["constrained"] == pytest.approx(1.1, abs=0.05)
+    assert result.accuracy["constrained"] > result.accuracy["unconstrained"] + 0.3

@@ -73,11 +73,11 @@ def likelihood_gradient(chain: Chain, network: Network, sequence: Array) -> tupl
     return log_likelihood, mlp.gradient(network, values, slopes)
 
 
-def mass_gradient(network: Network, nodes: Array, widths: Array) -> tuple[Array, Array]:
+def penalty_gradient(network: Network, nodes: Array, widths: Array) -> tuple[Array, Array]:
     """Each output's integral I, and the gradient of the penalty: half the sum of (I - 1)^2."""
     values = mlp.activities(network, nodes)
-    masses = widths @ values[:, -network.sizes[-1] :]
-    return masses, mlp.gradient(network, values, np.outer(widths, masses - 1))
+    integrals = widths @ values[:, -network.sizes[-1] :]
+    return integrals, mlp.gradient(network, values, np.outer(widths, integrals - 1))
 
 
 def viterbi(chain: Chain, emissions: Array) -> np.ndarray:

@@ -1,50 +1,59 @@
 """The divergence problem, on sequences whose hidden states are known."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
+from sklearn.linear_model import Ridge
 
 from neuraldensity import mlp
 from neuraldensity.companion.lessons.hmm.model import (
     Chain,
     forward_backward,
     likelihood_gradient,
-    mass_gradient,
+    penalty_gradient,
     viterbi,
 )
 from neuraldensity.integration import quadrature
 from neuraldensity.mlp import Network
 from neuraldensity.numerics.arrays import Array
 
-CHAIN = Chain(np.full(3, 1 / 3), 0.05 + 0.85 * np.eye(3))
+STATES = 3
+CHAIN = Chain(np.full(STATES, 1 / STATES), 0.05 + 0.85 * np.eye(STATES))
 SOURCES = [stats.gamma(1.5, start, 0.5) for start in (-2.0, -1.2, -0.4)]
 DOMAIN = (-3.0, 7.0)
 NODES, WIDTHS = quadrature(np.array([DOMAIN]), 200)
-STIFFNESS = 20.0
+STEP_SIZE = 0.1
+
+# The first guess: each hidden unit is a steep step, and the steps are spread over the data.
+HIDDEN = 12
+STEEPNESS = 8.0
+STEP_PLACES = np.linspace(-2.5, 3, HIDDEN)
+THIRDS = (1 / 6, 1 / 2, 5 / 6)  # the middle of each third of the data
+BELL_WIDTH = 0.7  # in standard deviations of all the data
+OUTPUT_RANGE = (0.002, 0.9)  # where a logistic output still has a slope to learn from
 
 
 class Training(NamedTuple):
-    """The final network; and before each step, ln L per observation and the outputs' integrals."""
+    """At the start and after each step: the network, ln L per observation, and the integrals."""
 
-    network: Network
+    networks: Sequence[Network]
     log_likelihoods: Array
-    masses: Array
+    integrals: Array
 
 
 class Trial(NamedTuple):
-    """One seed's fitted models, and the share of a new sequence's states that each gets right."""
+    """Each network's final integrals, and each model's accuracy on a new sequence."""
 
-    gaussians: tuple[Array, Array]
-    trainings: dict[str, Training]
+    integrals: dict[str, Array]
     accuracy: dict[str, float]
 
 
 def simulate(length: int, rng: np.random.Generator) -> tuple[np.ndarray, Array]:
     """The hidden states, and the observations in shape (length, 1)."""
-    thresholds, states = CHAIN.transitions.cumsum(axis=1), [rng.choice(3, p=CHAIN.initial)]
+    thresholds, states = CHAIN.transitions.cumsum(axis=1), [rng.choice(STATES, p=CHAIN.initial)]
     for draw in rng.random(length - 1):
         states.append(thresholds[states[-1], :-1].searchsorted(draw))
     draws = np.array([each.ppf(each.cdf(DOMAIN[1]) * rng.random(length)) for each in SOURCES])
@@ -57,7 +66,7 @@ def true_emissions(sequence: Array) -> Array:
 
 def gaussian_hmm(sequence: Array, rounds: int = 100) -> tuple[Array, Array]:
     """Each state's mean and standard deviation, by Baum and Welch's algorithm."""
-    means, deviations = np.quantile(sequence, [1 / 6, 1 / 2, 5 / 6]), np.full(3, sequence.std())
+    means, deviations = np.quantile(sequence, THIRDS), np.full(STATES, sequence.std())
     for _ in range(rounds):
         emissions = stats.norm.pdf(sequence, means, deviations)
         shares = emissions * forward_backward(CHAIN, emissions)[1]
@@ -67,60 +76,59 @@ def gaussian_hmm(sequence: Array, rounds: int = 100) -> tuple[Array, Array]:
     return means, deviations
 
 
-def climb(network: Network, slope: Callable[[Network], Array], steps: int) -> Network:
-    """Gradient ascent with Adam's step sizes, fading in and out, on a copy of the network."""
-    network = network._replace(weights=network.weights.copy())
-    mean = square = np.zeros_like(network.weights)
-    for step in range(steps):
-        gradient = slope(network)
-        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
-        size = 0.03 * min(10 * step / steps, 1 - step / steps)
-        network.weights[:] += size * mean / (np.sqrt(square) + 1e-8)
+def first_guess(sequence: Array) -> Network:
+    """A network whose outputs are near three broad bells: one low, one middling and one high."""
+    network = Network.random((1, HIDDEN, STATES), np.random.default_rng(0), output=mlp.AMPLITUDE)
+    hidden, output = network.layers()
+    hidden[0], hidden[1] = STEEPNESS, -STEEPNESS * STEP_PLACES
+
+    bells = stats.norm.pdf(NODES, np.quantile(sequence, THIRDS), BELL_WIDTH * sequence.std())
+    net_inputs = special.logit(bells.clip(*OUTPUT_RANGE))
+    activities = special.expit(NODES * hidden[0] + hidden[1])
+    ridge = Ridge(alpha=0.1).fit(activities, net_inputs)
+    output[:-1], output[-1] = ridge.coef_.T, ridge.intercept_
     return network
 
 
-def imitate(targets: Array, rng: np.random.Generator, steps: int) -> Network:
-    """A network whose outputs at `NODES` are near `targets`."""
-
-    def slope(network: Network) -> Array:
-        values = mlp.activities(network, NODES)
-        return mlp.gradient(network, values, targets - values[:, -3:])
-
-    return climb(Network.random((1, 12, 3), rng, 1.0, mlp.TANH, 0.5, mlp.AMPLITUDE), slope, steps)
+def unpack(network: Network) -> list[Array]:
+    """Copies of the weights under the notebook's names: u, b, v, c and the amplitude."""
+    hidden, output = network.layers()
+    parts = hidden[0], hidden[1], output[:-1], output[-1], network.weights[-1]
+    return [np.array(part) for part in parts]
 
 
-def train(start: Network, sequence: Array, stiffness: float, steps: int) -> Training:
-    """Maximise ln L per observation, less `stiffness` times the penalty on the integrals."""
-    log_likelihoods, masses = [], []
-
-    def slope(network: Network) -> Array:
+def train(start: Network, sequence: Array, rho: float, steps: int) -> Training:
+    """Gradient ascent on ln L per observation, less `rho` times the penalty on the integrals."""
+    network, history = start, []
+    for _ in range(steps + 1):
         log_likelihood, uphill = likelihood_gradient(CHAIN, network, sequence)
-        mass, penalty = mass_gradient(network, NODES, WIDTHS)
-        log_likelihoods.append(log_likelihood / len(sequence))
-        masses.append(mass)
-        return uphill / len(sequence) - stiffness * penalty
-
-    return Training(climb(start, slope, steps), np.array(log_likelihoods), np.array(masses))
+        integrals, penalty = penalty_gradient(network, NODES, WIDTHS)
+        history.append((network, log_likelihood / len(sequence), integrals))
+        change = STEP_SIZE * (uphill / len(sequence) - rho * penalty)
+        network = network._replace(weights=network.weights + change)
+    networks, log_likelihoods, all_integrals = zip(*history)
+    return Training(networks, np.array(log_likelihoods), np.array(all_integrals))
 
 
 def agreement(decoded: np.ndarray, states: np.ndarray) -> float:
     """The share that match under the best numbering of states, which no learner can know."""
-    return max(
-        float(np.mean(np.take(order, decoded) == states)) for order in permutations(range(3))
-    )
+    orders = permutations(range(STATES))
+    return max(float(np.mean(np.take(order, decoded) == states)) for order in orders)
 
 
-def trial(seed: int, length: int, steps: int) -> Trial:
+def trial(seed: int, length: int, steps: int, rho: float) -> Trial:
     rng = np.random.default_rng(seed)
     (_, sequence), (states, fresh) = simulate(length, rng), simulate(2 * length, rng)
-    gaussians = gaussian_hmm(sequence)
-    start = imitate(stats.norm.pdf(NODES, *gaussians), rng, steps)
+    start = first_guess(sequence)
     trainings = {
-        "unconstrained network": train(start, sequence, 0.0, steps),
-        "constrained network": train(start, sequence, STIFFNESS, steps),
+        "unconstrained": train(start, sequence, 0.0, steps),
+        "constrained": train(start, sequence, rho, steps),
     }
-    emissions = {name: mlp.predict(each.network, fresh) for name, each in trainings.items()}
-    emissions["Gaussian HMM"] = stats.norm.pdf(fresh, *gaussians)
+    emissions = {"first guess": mlp.predict(start, fresh)}
+    emissions |= {name: mlp.predict(each.networks[-1], fresh) for name, each in trainings.items()}
+    emissions["Gaussian HMM"] = stats.norm.pdf(fresh, *gaussian_hmm(sequence))
     emissions["true model"] = true_emissions(fresh)
-    accuracy = {name: agreement(viterbi(CHAIN, b), states) for name, b in emissions.items()}
-    return Trial(gaussians, trainings, accuracy)
+    return Trial(
+        integrals={name: each.integrals[-1] for name, each in trainings.items()},
+        accuracy={name: agreement(viterbi(CHAIN, b), states) for name, b in emissions.items()},
+    )
