@@ -1,4 +1,4 @@
-# %% [markdown] tags=[]
+# %% [markdown]
 # # The data, and how error is measured
 #
 # **Given only some numbers, can we recover the curve that they were drawn from, and how would we
@@ -19,7 +19,7 @@ seed = 0
 n_seeds = 20  # small: 3
 n = 200
 
-# %% tags=[]
+# %%
 from math import comb
 
 import numpy as np
@@ -31,7 +31,7 @@ from neuraldensity.companion.lessons.data.explorers import mixture_explorer
 from neuraldensity.companion.style import show
 from neuraldensity.distributions import exponential, fisher_tippett
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Three lopsided bumps
 #
 # The 2016 paper's density has three bumps. An estimator never sees the curve. It sees only a
@@ -47,7 +47,7 @@ show(
     "steeply and falls slowly, and the sample's ticks crowd where the curve is high.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # Each bump is a Fisher-Tippett density, also called Gumbel's. Bump $k$ has a share $\pi_k$ of the
 # probability, a location $\mu_k$ and a scale $\nu_k$. It is easiest to define by its *cumulative
 # distribution function* $F_k(x)$, the chance of a value below $x$:
@@ -62,7 +62,7 @@ show(
 # The paper chose these bumps for their lean, or *skewness*, which troubles estimators that are
 # built from symmetric pieces.
 
-# %% tags=[]
+# %%
 shares = np.array([0.3, 0.45, 0.25])
 locations = np.array([-0.3, 0.0, 0.35])
 scales = np.array([0.06, 0.07, 0.05])
@@ -77,7 +77,7 @@ grid = np.linspace(-0.5, 0.7, 2401)
 assert np.allclose(true_density(grid), mixture.pdf(grid))
 print(f"Area between -0.5 and 0.7: {np.trapezoid(true_density(grid), grid):.4f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The paper works on that interval, which we call $S$, and which leaves out very little.
 #
 # To draw a point, first pick a bump according to the shares. Then pick a *level* uniformly between
@@ -86,7 +86,7 @@ print(f"Area between -0.5 and 0.7: {np.trapezoid(true_density(grid), grid):.4f}"
 # for $x$ takes two logarithms.
 
 
-# %% tags=[]
+# %%
 def draw(n, rng):
     k = rng.choice(3, size=n, p=shares)
     level = rng.random(n)
@@ -98,20 +98,20 @@ for limit in (-0.2, 0.1, 0.4):
     print(f"Below {limit}: {np.mean(many < limit):.3f} of the draws, F = {mixture.cdf(limit):.3f}")
     assert abs(np.mean(many < limit) - mixture.cdf(limit)) < 0.01
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The *seed* fixes the random numbers, so that a sample can be drawn again. In the explorer, raise
 # the sample size and watch the bars settle onto the curve. Then change only the seed, to see how
 # much of their shape is luck. The other sliders reshape the bumps; shares are scaled to sum to one.
 
-# %% tags=[]
+# %%
 mixture_explorer()
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## A cliff and a tail
 #
 # The 2006 slides use the exponential, $p(x) = e^{-x}$ for $x \ge 0$, which is hard in other ways.
 
-# %% tags=[]
+# %%
 show(
     figures.density_and_sample(exponential(), exponential().sample(100, seed), start=-0.5),
     "trentin2006_slide12_exponential",
@@ -119,7 +119,7 @@ show(
     "value, and its long tail holds only a few scattered points.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## A first estimate
 #
 # The bars in the explorer were already an estimate of the density: a histogram. The share of the
@@ -127,7 +127,7 @@ show(
 # have a height. We write $\hat p$ for any estimate of $p$.
 
 
-# %% tags=[]
+# %%
 def histogram(at, x, bins=24):
     counts, edges = np.histogram(x, bins, range=(-0.5, 0.7))
     heights = counts / len(x) / np.diff(edges)
@@ -141,7 +141,7 @@ show(
     "large misses count for more than many small ones.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## One number for the error
 #
 # The papers compare curves by eye. To give verdicts we need a number, and there are three usual
@@ -157,7 +157,7 @@ show(
 # itself, and later notebooks use those.
 
 
-# %% tags=[]
+# %%
 def ise(estimate):
     return np.trapezoid((estimate - true_density(grid)) ** 2, grid)
 
@@ -172,7 +172,7 @@ for measure in (metrics.ise, metrics.l1, metrics.kullback_leibler):
     print(f"{measure.__name__}: {measure(estimate, mixture, over=(-0.5, 0.7)):.3f}")
 print(f"ISE of a flat line that ignores the data: {ise(np.full(len(grid), 1 / 1.2)):.3f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The Kullback-Leibler measure is infinite as soon as one bin is empty, because the histogram then
 # calls impossible what is only rare. So we mostly use the ISE, and the flat line gives it a scale.
 #
@@ -180,7 +180,7 @@ print(f"ISE of a flat line that ignores the data: {ise(np.full(len(grid), 1 / 1.
 #
 # Draw a fresh sample and the error changes, often by more than the gap between two good methods.
 
-# %% tags=[]
+# %%
 seeds = range(seed, seed + n_seeds)
 errors = {}
 for size in (50, 200, 1000, 5000):
@@ -194,7 +194,7 @@ show(
 )
 print(f"ISE with 200 points: from {min(errors[200]):.2f} to {max(errors[200]):.2f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## How the audits reach a verdict
 #
 # So an audit gives each claim a statistic and a threshold, such as "the network's ISE is at most
@@ -202,13 +202,13 @@ print(f"ISE with 200 points: from {min(errors[200]):.2f} to {max(errors[200]):.2
 # were as likely to miss the threshold as to meet it, like a tossed coin. This is the chance of a
 # majority at least so large, one way or the other, and using it is called the *sign test*:
 
-# %% tags=[]
+# %%
 for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
     chance = 2 * sum(comb(total, k) for k in range(agree, total + 1)) / 2**total
     assert np.isclose(chance, stats.binomtest(agree, total).pvalue)
     print(f"{agree} of {total}: {chance:.1%}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # We ask for a chance below 5%, and for three quarters of the seeds in any case. That is 15 of 20,
 # 9 of 10, or 6 of 6. Five seeds can never decide.
 #
@@ -226,7 +226,7 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 # Our copies of the papers have no pictures. Where a caption names one of their figures, we have
 # drawn the experiment that the text describes.
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Exercises
 #
 # **Exercise 1 (on paper).** Measure $x$ in millimetres instead of centimetres, so that every value
@@ -279,7 +279,7 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 #
 # </details>
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## What we found
 #
 # - The mixture tests whether an estimator can follow lopsided peaks, and the exponential whether it

@@ -1,4 +1,4 @@
-# %% [markdown] tags=[]
+# %% [markdown]
 # # The baselines: Parzen windows and nearest neighbours
 #
 # **What is wrong with the classical density estimators, that anyone should want a neural one?**
@@ -16,7 +16,7 @@ n_seeds = 20  # small: 2
 n = 200
 n_exponential = 100
 
-# %% tags=[]
+# %%
 import numpy as np
 import pandas as pd
 
@@ -38,7 +38,7 @@ def ise(estimate):
     return np.trapezoid((estimate - truth) ** 2, grid)
 
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Why not just fit a bell curve?
 #
 # Slide 5 of the 2006 talk maps out what can be learned from data that has no labels. One branch
@@ -48,14 +48,14 @@ def ise(estimate):
 # A *parametric* method assumes a form, such as a Gaussian, and fits its few constants. That is
 # efficient if the form is right. If it is wrong, no amount of data helps:
 
-# %% tags=[]
+# %%
 for size in (100, 10_000, 1_000_000):
     sample = mixture.sample(size, seed)
     standard = (grid - sample.mean()) / sample.std()
     bell = np.exp(-(standard**2) / 2) / (np.sqrt(2 * np.pi) * sample.std())
     print(f"ISE of a Gaussian fitted to {size:,} points: {ise(bell):.2f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # A *nonparametric* method assumes no form, and lets the estimate gain detail as the sample grows.
 # The histogram is one. The rest of this series is about better ones.
 #
@@ -90,7 +90,7 @@ show(
     "is tall where they are close. The curve is the height of such a box at every x.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Build the Parzen window
 #
 # Fix the interval's length at $h$, the *bandwidth*. To write the count as a formula, define a
@@ -106,7 +106,7 @@ show(
 # curve, and for which $h$ is each window's standard deviation.
 
 
-# %% tags=[]
+# %%
 def gaussian(distance):
     return np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi)
 
@@ -120,11 +120,11 @@ papers_h = 1 / np.sqrt(n)  # the 2016 paper's choice
 assert np.allclose(parzen(grid, x, papers_h), ParzenWindow(papers_h).fit(x).pdf(grid), atol=1e-6)
 print(f"h = {papers_h:.3f}, ISE {ise(parzen(grid, x, papers_h)):.3f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The assertion shows that the package's `ParzenWindow` computes the same curve. It is worth drawing
 # the formula as a network, because that shows what Trentin objects to.
 
-# %% tags=[]
+# %%
 show(
     figures.parzen_as_network(),
     "baselines_parzen_network",
@@ -132,7 +132,7 @@ show(
     "sample, and none of its weights is learned. The next notebook replaces it by a few units.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Build the nearest-neighbour estimate
 #
 # Now fix the count $k_n$, and widen an interval around $x$ until it holds that many points. If
@@ -145,7 +145,7 @@ show(
 # $k_n = \lfloor k_1 \sqrt{n} \rfloor$ does both, and the 2016 paper takes the constant $k_1 = 2$.
 
 
-# %% tags=[]
+# %%
 def nearest_neighbours(at, x, k_1):
     k_n = int(k_1 * np.sqrt(len(x)))
     radius = np.sort(np.abs(at[:, None] - x), axis=1)[:, k_n - 1]
@@ -163,7 +163,7 @@ show(
     "flattens the peaks and fills the valleys.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The kn-NN curve is all corners, because $r(x)$ changes direction whenever one neighbour replaces
 # another. It is not even a density: its area is above one already, and Exercise 1 shows that over
 # the whole line it is infinite. Its merit is that its width adapts to the data, and its values *at
@@ -174,7 +174,7 @@ show(
 # The Parzen curve looks too blurred. Would a smaller $h$ be better? One sample cannot tell us, so
 # imagine drawing many, and making an estimate from each. We know the truth, so we can do just that.
 
-# %% tags=[]
+# %%
 samples = [mixture.sample(n, seed + repeat) for repeat in range(40)]
 
 
@@ -190,7 +190,7 @@ show(
     "and it is the wrong curve.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # Write $\mathbb{E}$ for the mean over all the samples that could be drawn. At any $x$, split the
 # error into the distance from $\hat p$ to its own mean, and from that mean to the truth. Square the
 # sum and take the mean. The cross term vanishes, because the first part has a mean of zero:
@@ -233,7 +233,7 @@ show(
 #
 # $$h^5 = \frac{\int \varphi^2}{n \int (p'')^2}$$
 
-# %% tags=[]
+# %%
 widths = np.geomspace(0.004, 0.2, 18)
 squared_bias, variance = [], []
 for h in widths:
@@ -250,7 +250,7 @@ show(
     "bandwidth that the formula predicts. At the paper's bandwidth nearly all the error is bias.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # So the best bandwidth shrinks very slowly, like $n^{-1/5}$, and it depends on how sharply the
 # density bends. The papers' rule is $h = h_1 / \sqrt{n}$, with a constant $h_1$. It does send both
 # terms to zero as $n$ grows, which is the sense in which the 2016 paper calls it unbiased. But it
@@ -277,7 +277,7 @@ show(
 # $$\text{score}(h) = \int \hat p^2 \, dx - \frac{2}{n} \sum_{i=1}^{n} \hat p_{-i}(x_i)$$
 
 
-# %% tags=[]
+# %%
 def leave_one_out(x, h):
     windows = gaussian((x[:, None] - x) / h) / h
     np.fill_diagonal(windows, 0)  # no point may vouch for itself
@@ -298,7 +298,7 @@ assert np.allclose(leave_one_out(x, tuned.bandwidth_), np.exp(tuned.leave_one_ou
 assert abs(score(x, tuned.bandwidth_) - scores.min()) < 0.01
 print(f"h = {tuned_h:.3f}, ISE {ise(parzen(grid, x, tuned_h)):.3f}")
 
-# %% tags=[]
+# %%
 errors = [ise(parzen(grid, x, h)) for h in candidates]
 dropped_term = np.trapezoid(truth**2, grid)
 show(
@@ -309,7 +309,7 @@ show(
     "that it chooses recovers much of the peaks that the paper's bandwidth flattens.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The score is right on average, but it is noisy. On this sample it picks a window about twice as
 # wide as the best, and the audit shows how it fares on others. We call the result the **tuned**
 # Parzen window. The papers do not try it, and it is the baseline that a new method has to beat.
@@ -320,10 +320,10 @@ show(
 # and watch the Parzen error fall and then rise again. For the box, and for Epanechnikov's window,
 # which is the cap of a parabola, $h$ is the full width, so they need a larger one.
 
-# %% tags=[]
+# %%
 baselines_explorer(seed)
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Edges
 #
 # Our formula for the bias assumed a smooth density, and the exponential jumps at zero. Windows near
@@ -334,7 +334,7 @@ baselines_explorer(seed)
 # This is called *reflection*, and it is what `support=(0, None)` asks of the package.
 
 
-# %% tags=[]
+# %%
 def reflected(at, x, h):
     return np.where(at >= 0, parzen(at, x, h) + parzen(-at, x, h), 0)
 
@@ -349,7 +349,7 @@ show(
     "zero, and put the missing area on negative values. Reflection puts it back.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## More than one variable
 #
 # With $d$ variables, Parzen's region is a cube of volume $V = h^d$, and the window is a product of
@@ -357,7 +357,7 @@ show(
 # the variance now goes like $1 / (n h^d)$. In many dimensions a small cube is almost always empty,
 # and [notebook 07](07_cysteines.ipynb) meets that problem with $d = 300$.
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Exercises
 #
 # **Exercise 1 (on paper).** Show that the kn-NN estimate has an infinite area. How much does it
@@ -420,7 +420,7 @@ show(
 #
 # </details>
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The audit
 #
 # The audit takes about 10 seconds on two cores. It uses the package's estimators, on seeds that
@@ -432,18 +432,18 @@ show(
 #
 # ### Figure 3 of the 2016 paper
 
-# %% tags=[]
+# %%
 seeds = audit_seeds(seed, n_seeds)
 runs = pd.DataFrame(over_seeds(study.figure_3, seeds, n=n))
 summary = runs[["kn-NN", "paper's Parzen", "tuned Parzen"]].agg(["median", "min", "max"]).T
 table(summary.rename_axis("ISE over the seeds"), exact=list(summary), spec=".3f")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The paper says that its kn-NN estimate is peaky, and that its Parzen estimate misses the skewness
 # of the bumps. To measure skewness we cut the highest peak at 70% of its height, and ask by how
 # much it is wider on the right than on the left. We call that its *lean*.
 
-# %% tags=[]
+# %%
 peaky = Claim(
     "The kn-NN estimate is peaky",
     source="Trentin 2016, Fig. 3",
@@ -460,11 +460,11 @@ misses_skew = Claim(
 )
 misses_skew
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # That is so, but the paper's bandwidth is as wide as the bumps themselves. A network that beats
 # this baseline has not yet beaten Parzen's method.
 
-# %% tags=[]
+# %%
 tuning_helps = Claim(
     "Cross-validation beats the 2016 paper's bandwidth on its mixture",
     source=OURS,
@@ -474,7 +474,7 @@ tuning_helps = Claim(
 )
 tuning_helps
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ### Slide 8 of the 2006 talk
 #
 # Slide 8 says that the Parzen estimate is fragmented (ii), that the form of the window has a deep
@@ -482,7 +482,7 @@ tuning_helps
 # experiment. For the first two we borrow that of slide 12: 100 points of the exponential, with
 # $h_1 = 0.2$.
 
-# %% tags=[]
+# %%
 limits = pd.DataFrame(over_seeds(study.limitations, seeds, n=n_exponential))
 show(
     figures.window_forms(exponential().sample(n_exponential, seed), 0.2 / np.sqrt(n_exponential)),
@@ -492,7 +492,7 @@ show(
     "standard deviation has its spikes in the same places, and of about the same height.",
 )
 
-# %% tags=[]
+# %%
 fragmented = Claim(
     "The Parzen estimate is fragmented",
     source="Trentin 2006, slide 8 (ii)",
@@ -509,12 +509,12 @@ form_matters = Claim(
 )
 form_matters
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # As Exercise 2 showed, most of that influence is the width in disguise. The closing table repeats
 # the test with equal standard deviations. For limitation (v) we go back to the mixture, and sweep
 # the width of all three windows.
 
-# %% tags=[]
+# %%
 sweeps = pd.DataFrame(over_seeds(study.errors_by_bandwidth, seeds, n=n))
 sweeps = {window: np.stack(sweeps[window]) for window in sweeps}
 show(
@@ -531,14 +531,14 @@ width_matters = Claim(
     at_least=2,
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ### All the verdicts
 #
 # These claims are complaints about the baselines. So here a claim that fails "with a change" is
 # good news: the change has cured the fault. Tuning does not reliably bring back the lean, which
 # 200 points fix only roughly.
 
-# %% tags=[]
+# %%
 closing_table(
     peaky,
     misses_skew,
@@ -551,7 +551,7 @@ closing_table(
     tuning_helps,
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## What we found
 #
 # - Both estimators are one fraction, a share of the points over a volume. Too small a volume gives

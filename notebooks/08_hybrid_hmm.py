@@ -1,4 +1,4 @@
-# %% [markdown] tags=[]
+# %% [markdown]
 # # Why an output must be a density: the hybrid ANN/HMM
 #
 # Trentin's 2006 slides open with a failure. An artificial neural network (ANN) is put inside a
@@ -21,7 +21,7 @@ length = 1500  # small: 300
 steps = 2000  # small: 100
 rho = 3.0
 
-# %% tags=[]
+# %%
 from itertools import product
 
 import numpy as np
@@ -36,7 +36,7 @@ from neuraldensity.companion.lessons.hmm.explorers import training_explorer
 from neuraldensity.companion.style import show, table
 from neuraldensity.companion.verdicts import closing_table
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## A sequence with hidden states
 #
 # A machine is in one of $N = 3$ states. At each step it moves from state $k'$ to state $k$ with
@@ -45,7 +45,7 @@ from neuraldensity.companion.verdicts import closing_table
 # state's own density, which is called its *emission*. In speech, the states would be sounds and
 # $x_t$ a slice of the recording.
 
-# %% tags=[]
+# %%
 transitions = np.full((3, 3), 0.05) + 0.85 * np.eye(3)
 states, sequence = study.simulate(length, np.random.default_rng(seed))
 show(
@@ -55,7 +55,7 @@ show(
     "They are skewed and they overlap, so one number says little, but a run of them says a lot.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The task is to recover the colours from the heights alone, which is called *decoding*. Every model
 # here is told $A$. It must learn the emissions, from a sequence with no colours.
 #
@@ -71,7 +71,7 @@ show(
 # simply do that. In the code, `emissions[t, k]` is $f_k(x_t)$.
 
 
-# %% tags=[]
+# %%
 def chance_of_path(path, emissions):
     path = np.array(path)
     moves = transitions[path[:-1], path[1:]]
@@ -83,13 +83,13 @@ paths = list(product(range(3), repeat=6))
 chances = [chance_of_path(path, true_emissions[:6]) for path in paths]
 print(f"{len(paths)} paths, ln L = {np.log(sum(chances)):.4f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The forward and backward sums
 #
 # Our sequence has $3^{1500}$ paths, so we need a better way. The machine has no memory: what
 # happens after step $t$ depends only on its state at $t$. So cut every path at that step.
 
-# %% tags=[]
+# %%
 show(
     figures.trellis(),
     "trentin2006_hmm_trellis",
@@ -97,7 +97,7 @@ show(
     "to any way of leaving it, so the sum over the paths through it is a product of two sums.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # **Forward.** Let $\alpha_{k,t}$ be the sum over all the beginnings that reach state $k$ at step
 # $t$, with their emissions up to and including $x_t$. Each was in some state $k'$ one step earlier,
 # then moved, then emitted:
@@ -128,7 +128,7 @@ show(
 # states.
 
 
-# %% tags=[]
+# %%
 def forward_backward(emissions):
     alpha, beta = np.empty_like(emissions), np.ones_like(emissions)
     totals = np.empty(len(emissions))
@@ -148,13 +148,13 @@ assert np.isclose(forward_backward(true_emissions[:6])[0], np.log(sum(chances)))
 true_level = forward_backward(true_emissions)[0] / length
 print(f"The true model's ln L per observation: {true_level:.3f}")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # **Decoding** is the forward recursion with a maximum in place of the sum. For each state, keep
 # only the best path that reaches it, and note where that came from. At the end, follow the notes
 # back. This is Viterbi's algorithm. Adding logarithms takes care of the small numbers.
 
 
-# %% tags=[]
+# %%
 def viterbi(emissions):
     with np.errstate(divide="ignore"):  # a true density can be zero
         logs = np.log(emissions)
@@ -172,13 +172,13 @@ def viterbi(emissions):
 assert tuple(viterbi(true_emissions[:6])) == paths[np.argmax(chances)]
 print(f"The true model decodes {np.mean(viterbi(true_emissions) == states):.0%} of the states")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The hybrid
 #
 # The usual HMM takes each emission to be a Gaussian, which ours are not. The hybrid uses a network
 # with one output for each state, so that an emission can take any shape.
 
-# %% tags=[]
+# %%
 show(
     figures.hybrid_network(),
     "trentin2006_hmm_network",
@@ -186,7 +186,7 @@ show(
     "and its three outputs serve as the three states' emissions. They share the hidden units.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # Here $s$ is the logistic function, $s(z) = 1 / (1 + e^{-z})$, and the amplitude $\lambda$ is
 # learned like the other weights. We write $w$ for any one of them.
 #
@@ -195,7 +195,7 @@ show(
 # broad bells on the lowest, middle and highest thirds of the data. It uses no colours.
 
 
-# %% tags=[]
+# %%
 def network(weights, x):
     u, b, v, c, amplitude = weights
     a = logistic(x * u + b)  # a row for each observation, a column for each hidden unit
@@ -213,7 +213,7 @@ def accuracy(weights):
 
 print(f"The first guess decodes {accuracy(start):.0%} of the states")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The learning rule
 #
 # Eq. 1 of slide 3 climbs the likelihood, with a step size $\eta$:
@@ -249,7 +249,7 @@ print(f"The first guess decodes {accuracy(start):.0%} of the states")
 # every output, so its slope is $\sum_k \text{push}_k \, f_k / \lambda$.
 
 
-# %% tags=[]
+# %%
 def backpropagate(weights, x, push):
     _, _, v, _, amplitude = weights
     a, f = network(weights, x)
@@ -270,14 +270,14 @@ def likelihood_slopes(weights, x):
     return backpropagate(weights, x, gamma / f / len(x))
 
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The divergence problem
 #
 # That is the whole method. Train it for 60 steps, and print the likelihood, the accuracy, and the
 # area $I_k$ under each output. We take the area over $S = (-3, 7)$, which holds all the data, as a
 # weighted sum of the output at 200 fixed points.
 
-# %% tags=[]
+# %%
 nodes, widths = study.NODES, study.WIDTHS
 
 
@@ -298,7 +298,7 @@ def train(slopes, count, eta=0.1):
 
 free = train(likelihood_slopes, 60)
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The likelihood soars, far past that of the model that made the data. Yet the decoding gets worse,
 # until it is no better than a guess. The areas give the game away.
 #
@@ -321,7 +321,7 @@ free = train(likelihood_slopes, 60)
 # observations are, and the penalty pushes it down everywhere.
 
 
-# %% tags=[]
+# %%
 def constrained_slopes(weights, x):
     push = -rho * np.outer(widths, integrals(weights) - 1)
     downward = backpropagate(weights, nodes, push)
@@ -330,13 +330,13 @@ def constrained_slopes(weights, x):
 
 held = train(constrained_slopes, 60)
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The areas now settle a little above one, where the two pushes balance; Exercise 1 finds the exact
 # place. Learning the shapes takes many more steps, and our loops over $t$ are slow in Python. The
 # package has the same steps, compiled. We check that it arrives at the same weights, and let it
 # carry on.
 
-# %% tags=[]
+# %%
 for ours, strength in ((free, 0.0), (held, rho)):
     packaged = study.train(guess, sequence, strength, 60).networks[-1]
     assert all(map(np.allclose, ours, study.unpack(packaged)))
@@ -353,7 +353,7 @@ show(
     "three blue lines on the right coincide.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # Here is what each network has learned. For comparison we add the usual HMM, whose Gaussians are
 # fitted by Baum and Welch's method: compute $\gamma$, take each state's mean and variance with
 # $\gamma$ as the weights, and repeat.
@@ -369,15 +369,15 @@ show(
     "network leans as the truth does, which the Gaussians cannot.",
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # Watch it happen. With no penalty, step through the training: the outputs swell and merge, and the
 # decoded states lose their detail. Then raise $\rho$ and play it again. The vertical scale follows
 # the outputs.
 
-# %% tags=[]
+# %%
 training_explorer(states, sequence)
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## Exercises
 #
 # **Exercise 1 (on paper).** Where do the areas settle? Suppose that the network can multiply output
@@ -444,13 +444,13 @@ training_explorer(states, sequence)
 #
 # </details>
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## The audit
 #
 # The audit takes about 10 seconds on two cores. For each of ten new seeds it draws a sequence, and
 # trains both networks from the same first guess, for the same number of steps.
 
-# %% tags=[]
+# %%
 seeds = audit_seeds(seed, n_seeds)
 trials = over_seeds(study.trial, seeds, length=length, steps=steps, rho=rho)
 diverges = Claim(
@@ -462,17 +462,17 @@ diverges = Claim(
 )
 diverges
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The lesson decoded the sequence that it trained on. Here each model decodes a new one. Guessing
 # gets about a third of the states right, and the true model shows the best that can be hoped for. A
 # learner cannot know which state we call the first, so each gets the numbering that suits it best.
 
-# %% tags=[]
+# %%
 decoding = pd.DataFrame([each.accuracy for each in trials])
 summary = decoding.agg(["mean", "min", "max"]).T
 table(summary.set_axis(["states decoded rightly", "worst seed", "best seed"], axis=1), spec=".1%")
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # The Gaussian HMM decodes no better than our rough guess: when the form is wrong, the likeliest
 # model need not be the most useful one. The slides test no cure, so the second claim below is
 # ours. We chose skewed emissions, which suit the network. A mixture of Gaussians for each state is
@@ -480,7 +480,7 @@ table(summary.set_axis(["states decoded rightly", "worst seed", "best seed"], ax
 #
 # ### All the verdicts
 
-# %% tags=[]
+# %%
 closing_table(
     diverges,
     Claim(
@@ -492,7 +492,7 @@ closing_table(
     ),
 )
 
-# %% [markdown] tags=[]
+# %% [markdown]
 # ## What we found
 #
 # - The hybrid's rule is backpropagation with a push of $\gamma / f$ on each output, and that push
