@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from neuraldensity import ParzenNeuralNetwork, SoftConstrainedMLP
+from neuraldensity import ParzenNeuralNetwork, SoftConstrainedMLP, mlp
 from neuraldensity.data.inputs import DataWarning
 from neuraldensity.distributions import Mixture, normal_mixture
 from neuraldensity.metrics import l1
@@ -47,9 +47,16 @@ def test_every_option_gives_a_fair_density(Model, settings):
     model = Model(random_state=0, **settings).fit(X)
     grid = np.linspace(*model.domain_[0], 4001)
     assert integrate.simpson(model.pdf(grid), x=grid) == pytest.approx(1, abs=1e-3)
-    assert integrate.simpson(model.raw_output(grid), x=grid) == pytest.approx(model.integral_, 1e-3)
     assert model.pdf(model.domain_[0] + [-0.1, 0.1]).tolist() == [0, 0]
     assert l1(model, TWO_PEAKS) / 2 < 0.15
+
+
+def test_the_raw_output_is_the_networks_own(Model):
+    model = Model.from_paper(epochs=20, random_state=0).fit(X / 5)
+    grid = np.linspace(*model.domain_[0], 2001)
+    output = mlp.predict(model.network_, grid[:, None])[:, 0]
+    np.testing.assert_allclose(model.raw_output(grid), output)
+    assert model.integral_ == pytest.approx(integrate.simpson(output, x=grid))
 
 
 def test_a_point_mass_keeps_its_share_and_the_rest_its_shape(Model):
@@ -92,10 +99,13 @@ def test_collinear_columns_keep_their_spread_along_the_line(Model):
     np.testing.assert_allclose(draws[:, 1], 2 * draws[:, 0], atol=0.01)
 
 
-def test_divergence_raises_and_leaves_no_model(Model):
-    model = Model(solver="online", learning_rate=1e6, epochs=50, random_state=0)
-    with pytest.raises(FloatingPointError, match="diverged"):
-        model.fit(X)
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("output", ["exponential", "sigmoid", "clipped"])
+@pytest.mark.parametrize("d", [1, 2])
+def test_divergence_raises_and_leaves_no_model(Model, output, d):
+    model = Model(solver="online", output=output, learning_rate=1e6, epochs=50, random_state=0)
+    with pytest.raises(ArithmeticError, match="diverged"):
+        model.fit(X.reshape(-1, d))
     assert not hasattr(model, "network_")
 
 

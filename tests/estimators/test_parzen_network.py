@@ -5,16 +5,18 @@ from scipy.spatial.distance import cdist
 
 from neuraldensity import ParzenNeuralNetwork
 from neuraldensity.distributions import exponential
+from neuraldensity.estimators import parzen_network
 from neuraldensity.metrics import ise
-from neuraldensity.papers import parzen_network as paper
 
 X = exponential().sample(300, 1)
 
 
-def test_the_slides_targets_leave_the_point_out(monkeypatch):
+@pytest.mark.parametrize("weights", [None, 1 + 1e-12 * X], ids=["as printed", "weighted"])
+def test_the_slides_targets_leave_the_point_out(monkeypatch, weights):
     seen = []
-    monkeypatch.setattr(paper, "backpropagate", lambda _, patterns, *rest: seen.append(patterns))
-    ParzenNeuralNetwork.from_paper(bandwidth=0.1, support=(0, None), epochs=1).fit(X)
+    monkeypatch.setattr(parzen_network, "backpropagate", lambda *given: seen.append(given[1]))
+    model = ParzenNeuralNetwork.from_paper(bandwidth=0.1, support=(0, None), epochs=1)
+    model.fit(X, sample_weight=weights)
     points, targets, _ = seen[0]
     np.testing.assert_allclose(np.sort(points[:, 0]), np.sort(X))
     sums = stats.norm.pdf(points, X, 0.1).sum(axis=1) - stats.norm.pdf(0, 0, 0.1)

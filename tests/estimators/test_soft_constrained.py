@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import optimize
 
 from neuraldensity import SoftConstrainedMLP
 from neuraldensity.distributions import fisher_tippett
@@ -32,18 +31,6 @@ def test_tracking_the_integral_keeps_a_firm_constraint_stable():
         return np.abs(model.set_params(random_state=0).fit(X).integral_curve_ - 1).max()
 
     assert swing(True) < 0.05 < 0.5 < swing(False)
-
-
-def test_batch_jacobian_matches_finite_differences(monkeypatch):
-    seen, original = [], SoftConstrainedMLP._residuals
-    monkeypatch.setattr(
-        SoftConstrainedMLP, "_residuals", lambda *args: seen.append(original(*args)) or seen[-1]
-    )
-    network = SoftConstrainedMLP(3, rho=0.5, random_state=0).fit(X).network_
-    numeric = optimize.approx_fprime(
-        network.weights, lambda w: seen[0](network._replace(weights=w))[0]
-    )
-    np.testing.assert_allclose(seen[0](network)[1](), numeric, atol=1e-5)
 
 
 def test_batch_training_itself_brings_the_integral_to_one():

@@ -1,4 +1,4 @@
-"""Batch training for the papers' squared-error criteria."""
+"""Minimise a network's squared error in batch."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,6 +12,13 @@ from neuraldensity.numerics.arrays import Array
 # A network's residuals, and a function that gives their Jacobian.
 Residuals = Callable[[Network], tuple[Array, Callable[[], Array]]]
 
+# Marquardt's damping shortens a step. It rises after a step that fails, and falls after a gain.
+FIRST_DAMPING = 1e-3
+DAMPING_RISE = 4
+DAMPING_FALL = 5
+MOST_TRIES = 12  # by then the step is too short to matter
+JITTER = 1e-9  # keeps the equations solvable when a weight has no effect
+
 
 def levenberg_marquardt(
     network: Network, residuals: Residuals, decay: Array, rest: Array, steps: int, tolerance: float
@@ -20,40 +27,46 @@ def levenberg_marquardt(
 
     Returns the network after each step, and the number of weights that the data decides.
     """
-    path = [network]
-    errors, jacobian = residuals(network)
-    cost, damping = errors @ errors + decay @ (network.weights - rest) ** 2, 1e-3
+
+    def evaluate(network: Network) -> tuple[float, Array, Callable[[], Array]]:
+        with np.errstate(all="ignore"):  # a wild trial is simply refused
+            errors, jacobian = residuals(network)
+            return errors @ errors + decay @ (network.weights - rest) ** 2, errors, jacobian
+
+    path, damping = [network], FIRST_DAMPING
+    cost, errors, jacobian = evaluate(network)
     for _ in range(steps):
         rows = jacobian()
         curvature = rows.T @ rows + np.diag(decay)
         slope = rows.T @ errors + decay * (network.weights - rest)
-        metric = np.diag(curvature.diagonal() + 1e-9)
-        for _ in range(12):
-            step = linalg.lapack.dposv(curvature + damping * metric, slope)[1]
+        metric = np.diag(curvature.diagonal() + JITTER)
+        for _ in range(MOST_TRIES):
+            _, step, _ = linalg.lapack.dposv(curvature + damping * metric, slope)
             trial = network._replace(weights=network.weights - step)
-            with np.errstate(all="ignore"):  # a wild trial is simply refused
-                trial_errors, trial_jacobian = residuals(trial)
-                gain = cost - trial_errors @ trial_errors - decay @ (trial.weights - rest) ** 2
-            if gain > 0:
+            trial_cost, errors, jacobian = evaluate(trial)
+            if trial_cost < cost:
                 break
-            damping *= 4
+            damping *= DAMPING_RISE
         else:
             break
-        network, errors, jacobian, cost = trial, trial_errors, trial_jacobian, cost - gain
+        gain = cost - trial_cost
+        network, cost = trial, trial_cost
         path.append(network)
-        damping /= 5
+        damping /= DAMPING_FALL
         if gain < tolerance:
             break
-    inverse = np.linalg.inv(curvature + 1e-9 * metric)
+    # MacKay's count: each weight, less the share of its curvature that comes from the decay.
+    inverse = np.linalg.inv(curvature + JITTER * metric)
     return path, float(len(decay) - decay @ inverse.diagonal())
 
 
 def averaged(networks: Sequence[Network], shares: Array) -> Network:
     """One wide network whose output unit gets the mean net input of these, of one hidden layer."""
-    firsts, lasts = zip(*(network.layers() for network in networks), strict=True)
-    first, last = np.hstack(firsts), shares[:, None] * np.hstack(lasts).T
+    first = np.hstack([network.layers()[0] for network in networks])
+    lasts = shares[:, None] * [network.layers()[1][:, 0] for network in networks]
+    outgoing, bias = lasts[:, :-1], lasts[:, -1].sum()
     sizes = np.array([len(first) - 1, first.shape[1], 1])
-    weights = np.r_[first.ravel(), last[:, :-1].ravel(), last[:, -1].sum()]
+    weights = np.concatenate([first, outgoing, bias], axis=None)
     return networks[0]._replace(sizes=sizes, weights=weights)
 
 

@@ -1,28 +1,93 @@
-"""Where batch training starts from, and what its weight decay pulls towards."""
+"""The weights that training starts from, and what weight decay pulls them towards."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from neuraldensity import mlp
-from neuraldensity.mlp import Network
+from neuraldensity.mlp import Network, Patterns
 from neuraldensity.numerics.arrays import Array
 
-
-class Search(NamedTuple):
-    """How the batch solver looks for a network."""
-
-    sharpness: tuple[float, ...]  # the hidden units' first slopes: one network is trained for each
-    freedom: float  # how far a hidden unit may move, as a share of that slope
-    spread: float  # the prior standard deviation of a weight past the first layer
-    penalty: float  # the log-likelihood that each effective weight costs
-    k: float  # sets kn for the rough estimate that starts the network and balances the errors
+ONLINE_UNITS = 12  # the 2016 paper's
+ONLINE_SLOPE = 5  # in z: a unit then switches over about one standard deviation
+# A clipped output that starts below zero never learns, so it starts high, with small weights.
+CLIPPED_BIAS = 0.5
+CLIPPED_SHRINKAGE = 0.1
+FLAT_SHRINKAGE = 0.01  # nearly flat: zero would give the hidden units no gradient
+SIGMOID_BIAS = -2.0  # leaves room for peaks eight times as high as the flat start
 
 
-# Among several variables a unit must also find its direction, and neighbours are far apart.
-ONE_VARIABLE = Search((0.5, 1, 2, 3, 4.5, 7, 10, 16, 28, 50), 0.3, spread=10, penalty=1, k=1)
-SEVERAL_VARIABLES = Search((0.5, 2, 4, 8, 16), 0.5, spread=2.5, penalty=0.6, k=0.5)
+class Architecture(NamedTuple):
+    """What an estimator's parameters say of its network."""
+
+    hidden: int | Sequence[int] | None
+    output: int
+    smoothness: float
+    amplitude: float
+
+    def random(self, d: int, units: int, rng: np.random.Generator) -> Network:
+        """The papers' small random weights. There are `units` hidden units if `hidden` is None."""
+        sizes = (d, *np.ravel(units if self.hidden is None else self.hidden), 1)
+        network = Network.random(sizes, rng, smoothness=self.smoothness, output=self.output)
+        last = network.layers()[-1]
+        if self.output == mlp.AMPLITUDE:
+            network.weights[-1] = self.amplitude
+        elif self.output == mlp.CLIPPED:
+            last *= CLIPPED_SHRINKAGE
+            last[-1] = CLIPPED_BIAS
+        return network
+
+
+def spread_for_online(
+    network: Network, patterns: Patterns, box: Array, rng: np.random.Generator
+) -> None:
+    """Where z has a known scale: start as the uniform density, with the units among the data."""
+    flatten(network, 1 / np.ptp(box, axis=1).prod())
+    slopes = np.full(len(patterns.points), ONLINE_SLOPE * network.smoothness)
+    place_units(network, patterns.points, slopes, rng)
+
+
+def flatten(network: Network, level: float) -> None:
+    """Make the output about equal to `level` everywhere."""
+    last = network.layers()[-1]
+    last[:-1] *= FLAT_SHRINKAGE
+    if network.output == mlp.AMPLITUDE:
+        last[-1] = SIGMOID_BIAS
+        network.weights[-1] = level / special.expit(SIGMOID_BIAS)
+    else:
+        last[-1] = np.log(level) if network.output == mlp.EXPONENTIAL else level
+
+
+def place_units(network: Network, z: Array, slopes: Array, rng: np.random.Generator) -> Array:
+    """Make the first hidden units switch at evenly ranked points, each with that point's slope.
+
+    Returns the units' slopes.
+    """
+    units = network.sizes[1]
+    levels = (np.arange(units) + rng.random()) / units
+    rows = np.argsort(z[:, 0])[(levels * len(z)).astype(int)]
+    directions = rng.normal(size=(units, z.shape[1]))
+    directions *= (slopes[rows] / np.linalg.norm(directions, axis=1))[:, None]
+    first = network.layers()[0]
+    first[:-1] = directions.T
+    first[-1] = -(directions * z[rows]).sum(axis=1)
+    return slopes[rows]
+
+
+def gaussian_prior(network: Network, first_spreads: Array, spread: float) -> tuple[Array, Array]:
+    """Each weight's prior mean and precision: where weight decay pulls it, and how hard.
+
+    The first layer stays near where it is, and later ones near zero. Their biases are free.
+    """
+    mean = network._replace(weights=np.zeros(len(network.weights)))
+    precision = network._replace(weights=np.zeros(len(network.weights)))
+    mean.layers()[0][:] = network.layers()[0]
+    precision.layers()[0][:] = first_spreads**-2
+    for layer in precision.layers()[1:]:
+        layer[:-1] = spread**-2
+    return mean.weights, precision.weights
 
 
 def solve_last_layer(
@@ -30,37 +95,6 @@ def solve_last_layer(
 ) -> None:
     """Start the output's net input at the ridge regression of `logs` on the last hidden layer."""
     features = mlp.activities(network, z)[:, -network.sizes[-2] - 1 :]
-    features[:, -1] = 1
+    features[:, -1] = 1  # the output's column becomes the bias's
     normal = features.T * weights @ features + np.eye(features.shape[1]) / spread**2
     network.layers()[-1][:, 0] = np.linalg.solve(normal, features.T @ (weights * logs))
-
-
-def flatten(network: Network, level: float) -> None:
-    """Make the output about equal to `level` everywhere."""
-    last = network.layers()[-1]
-    last[:-1] *= 0.01
-    last[-1] = {mlp.EXPONENTIAL: np.log(level), mlp.CLIPPED: level, mlp.AMPLITUDE: -2.0}[
-        network.output
-    ]
-    if network.output == mlp.AMPLITUDE:
-        network.weights[-1] = level / special.expit(-2.0)
-
-
-def place_units(
-    network: Network, z: Array, slopes: Array, search: Search, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Make the first hidden units switch at evenly ranked points, each with that point's slope.
-
-    Returns where weight decay pulls, and how hard: to this start, and to zero in later layers.
-    """
-    units = network.sizes[1]
-    rows = np.argsort(z[:, 0])[((np.arange(units) + rng.random()) / units * len(z)).astype(int)]
-    directions = rng.normal(size=(units, z.shape[1]))
-    directions *= (slopes[rows] / np.linalg.norm(directions, axis=1))[:, None]
-    rest, decay = (network._replace(weights=np.zeros(len(network.weights))) for _ in range(2))
-    first = np.vstack([directions.T, -(directions * z[rows]).sum(axis=1)])
-    network.layers()[0][:] = rest.layers()[0][:] = first
-    for layer in decay.layers()[1:]:
-        layer[:-1] = search.spread**-2
-    decay.layers()[0][:] = (search.freedom * slopes[rows]) ** -2
-    return rest.weights, decay.weights

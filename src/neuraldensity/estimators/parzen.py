@@ -6,36 +6,21 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from neuraldensity.baselines.bandwidth import cross_validated_bandwidth
 from neuraldensity.data.inputs import Support
 from neuraldensity.data.sample import Sample
-from neuraldensity.estimators.bandwidth import cross_validated_bandwidth
 from neuraldensity.estimators.base import DensityEstimator
+from neuraldensity.estimators.parameters import NONE, POSITIVE, check_parameters, each, one_of
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.windows import WINDOWS, Windows
 from neuraldensity.storage.archive import Stored
 
 Bandwidth = float | Sequence[float] | Array | str | None
 
-
-def parzen_windows(
-    sample: Sample, bandwidth: Bandwidth = "cv", window: str = "gaussian"
-) -> Windows:
-    """Check the two settings, cross-validate if asked to, and put a window on every point."""
-    if not isinstance(window, str) or window not in WINDOWS:
-        raise ValueError(f"window must be one of {', '.join(map(repr, WINDOWS))}, not {window!r}.")
-    d = len(sample.scale)
-    if bandwidth is None or isinstance(bandwidth, str) and bandwidth == "cv":
-        widths = cross_validated_bandwidth(sample, window)
-    else:
-        widths = np.asarray(bandwidth)
-        fits = widths.dtype.kind in "iuf" and widths.shape in ((), (d,))
-        if not (fits and np.all((widths > 0) & (widths < np.inf))):
-            raise ValueError(
-                f'bandwidth must be "cv", a positive number, or one for each of the {d} columns, '
-                f"not {bandwidth!r}."
-            )
-        widths = np.full(d, widths, dtype=np.float64)
-    return Windows.around(sample.points, sample.weights, sample.support, widths, window)
+ALLOWED = {
+    "bandwidth": one_of("cv") | POSITIVE | each(POSITIVE) | NONE,
+    "window": one_of(*WINDOWS),
+}
 
 
 class ParzenWindow(DensityEstimator):
@@ -78,7 +63,21 @@ class ParzenWindow(DensityEstimator):
         return self._windows_.leave_one_out(rows)
 
     def _fit(self, sample: Sample) -> None:
-        self._keep(sample.points.copy(), parzen_windows(sample, self.bandwidth, self.window))
+        check_parameters(self, ALLOWED)
+        widths = self._widths(sample)
+        windows = Windows.around(sample.points, sample.weights, sample.support, widths, self.window)
+        self._keep(sample.points.copy(), windows)
+
+    def _widths(self, sample: Sample) -> Array:
+        if self.bandwidth is None or isinstance(self.bandwidth, str):
+            return cross_validated_bandwidth(sample, self.window)
+        d = self.n_features_in_
+        if np.shape(self.bandwidth) not in ((), (d,)):
+            raise ValueError(
+                f"bandwidth must be one number, or one for each of the {d} columns, "
+                f"not {self.bandwidth!r}."
+            )
+        return np.full(d, self.bandwidth, dtype=np.float64)
 
     def _keep(self, points: Array, windows: Windows) -> None:
         self._points_, self._windows_ = points, windows

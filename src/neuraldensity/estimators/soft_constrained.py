@@ -1,31 +1,52 @@
-"""The soft-constrained multilayer perceptron of Trentin (2016)."""
+"""The estimator for the soft-constrained multilayer perceptron of Trentin (2016)."""
 
-from collections.abc import Callable, Sequence
-from numbers import Integral
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from neuraldensity import mlp
-from neuraldensity.batch.least_squares import Residuals
+from neuraldensity.batch import soft_constrained as batch
+from neuraldensity.batch.density import NetworkDensity
+from neuraldensity.batch.search import search
+from neuraldensity.batch.training_data import TrainingData
 from neuraldensity.data import inputs
-from neuraldensity.estimators.network import MOST_VARIABLES, Data, NetworkDensity
+from neuraldensity.data.sample import Sample
+from neuraldensity.estimators.network import MOST_VARIABLES, SHARED_PARAMETERS, NetworkEstimator
+from neuraldensity.estimators.parameters import (
+    BOOLEAN,
+    COUNT,
+    NONE,
+    NOT_NEGATIVE,
+    POSITIVE,
+    WHOLE,
+    check_parameters,
+    one_of,
+)
 from neuraldensity.integration import quadrature
 from neuraldensity.mlp import Network, Patterns
-from neuraldensity.numerics.arrays import Array
 from neuraldensity.papers import soft_constrained as paper
+from neuraldensity.papers.nearest_neighbours import knn_targets
 
-# Targets that sum to less than one leave mass that Eq. 1 may put wherever there is no data. A
-# surplus draws it back, and on relative errors it does not change the shape that fits best.
-SURPLUS = 1.2
+ALLOWED = SHARED_PARAMETERS | {
+    "k": POSITIVE | NONE,
+    "rho": NOT_NEGATIVE,
+    "integration": one_of(*paper.INTEGRATIONS),
+    "track_integral": BOOLEAN,
+    "n_points": COUNT,
+    "theta": POSITIVE,
+    "sigma": POSITIVE,
+    "burn_in": WHOLE,
+}
 
 
-class SoftConstrainedMLP(NetworkDensity):
+class SoftConstrainedMLP(NetworkEstimator):
     """A network that fits kn-nearest-neighbour estimates while a penalty holds its integral at one.
 
     Trentin (2016), "Soft-Constrained Nonparametric Density Estimation with Artificial Neural
-    Networks". The defaults minimise the paper's Eq. 1 in batch, and suit any data of up to ten
-    variables. `from_paper` gives the on-line algorithm as printed. `NeuralDensity` is better.
+    Networks". The defaults minimise a variant of the paper's Eq. 1 in batch, with relative errors
+    and raised targets, and suit any data of up to ten variables. `from_paper` gives the on-line
+    algorithm as printed. `NeuralDensity` is more accurate.
 
     Parameters
     ----------
@@ -55,15 +76,20 @@ class SoftConstrainedMLP(NetworkDensity):
     integral_ : the integral of `raw_output` over S.
     learning_curve_, integral_curve_ : the mean of Eq. 1 and the integral that training used, for
         each epoch or each step of the batch solver (Fig. 5).
+    snapshots_, snapshot_epochs_ : on-line only: the weights at up to 101 epochs, and those epochs.
 
     >>> x = np.random.default_rng(0).normal(size=500)
     >>> model = SoftConstrainedMLP(random_state=0).fit(x)
-    >>> round(model.integral_, 1), round(float(model.pdf(0.0)), 1)
-    (1.0, 0.4)
+    >>> model.pdf([0.0, 1.7]).round(1)
+    array([0.4, 0.1])
     """
 
     stored_as = "soft-constrained network"
     max_features = MOST_VARIABLES
+    _records = NetworkEstimator._records | {
+        "learning_curve": "learning_curve_",
+        "integral_curve": "integral_curve_",
+    }
 
     def __init__(
         self,
@@ -116,104 +142,71 @@ class SoftConstrainedMLP(NetworkDensity):
     def from_paper(cls, **overrides: Any) -> Self:
         """The algorithm as printed, with the settings of Section 3. They suit only its data.
 
-        It does not give the paper's result until `integration`, `rho`, `amplitude` and
-        `learning_rate` are changed: see docs/trentin.md.
+        It does not give the paper's result, and some seeds diverge. Notebook 04 finds the causes,
+        and has the settings that mend them.
         """
-        printed: dict[str, Any] = {
+        printed: dict[str, Any] = paper.Settings()._asdict() | {
+            "integration": "monte-carlo",
             "hidden": 12,
             "k": 2,
-            "rho": 0.01,
             "output": "sigmoid",
+            "amplitude": 1.0,
             "smoothness": 0.1,
             "normalize": False,
             "envelope": False,
             "balance": False,
             "solver": "online",
-            "epochs": 60_000,
-            "learning_rate": 1.25e-4,
-            "amplitude": 1.0,
-            "integration": "monte-carlo",
-            "track_integral": False,
-            "sigma": 9.0,
         }
         return cls(**printed | overrides)
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        self._check_choice("integration", paper.INTEGRATIONS)
-        self._check_positive("theta", "sigma", *([] if self.k is None else ["k"]))
-        self._check_positive("rho", zero=True)
-        self._check_positive("n_points", kind=Integral)
-        self._check_positive("burn_in", kind=Integral, zero=True)
+    def _fit(self, sample: Sample) -> None:
+        check_parameters(self, ALLOWED)
+        rng = inputs.generator(self.random_state)
+        data = self._training_data(sample, rng)
+        patterns = self._patterns(data)
+        train = self._train_in_batch if self.solver == "batch" else self._train_online
+        self._keep(NetworkDensity.normalised(train(data, patterns, rng), data.domain))
 
-    def _patterns(self, data: Data) -> Patterns:
-        z, d = data.in_z.points[data.rows], self.n_features_in_
-        density, radius = data.neighbourhoods(self.k or data.at_least(1 if d == 1 else 0.3))
-        # A ball of radius r has a variance of r^2 / (d + 2) along each axis.
-        targets = density * self._unblur(z, radius**2 / (d + 2))
-        if self.balance and self.solver == "batch":
-            targets *= SURPLUS
-        return Patterns(z, targets, data.row_weights * len(z))
+    def _patterns(self, data: TrainingData) -> Patterns:
+        k, surplus = self.k or batch.default_k(data), self.balance and self.solver == "batch"
+        if self.normalize or surplus or not data.is_plain:
+            return batch.knn_patterns(data, k, surplus)
+        return Patterns.of(data.z, knn_targets(data.z, k))
 
-    def _residuals(self, patterns: Patterns) -> Residuals:
-        z, targets, weights = patterns
-        nodes, node_weights = self._rule(2048)
-        points, n = np.vstack([z, nodes]), len(z)
-        envelope = np.exp(self._log_envelope(z))
-        scale = np.sqrt(weights / (weights @ targets**2))
-        root_rho = np.sqrt(self.rho)
-
-        def residuals(network: Network) -> tuple[Array, Callable[[], Array]]:
-            values = mlp.activities(network, points)
-            integral = node_weights @ values[n:, -1]
-            estimate = envelope * values[:n, -1] / integral
-            errors = np.append(scale * (estimate - targets), root_rho * (integral - 1))
-
-            def jacobian() -> Array:
-                slope = mlp.gradient(network, values[n:], node_weights)
-                rows = mlp.jacobian(network, values[: n + 1])
-                rows[:n] *= (scale * envelope / integral)[:, None]
-                rows[:n] -= np.outer(scale * estimate / integral, slope)  # Eq. 2
-                rows[n] = root_rho * slope  # Eq. 3
-                return rows
-
-            return errors, jacobian
-
-        return residuals
-
-    def _train_online(self, patterns: Patterns, rng: np.random.Generator) -> None:
-        self._start_online(12, patterns, rng)
-        box = self._box()
-        rule = quadrature(box, int(self.n_points))
-        settings = paper.Settings(
-            int(self.epochs),
-            float(self.learning_rate),
-            float(self.rho),
-            int(self.n_points),
-            float(self.theta),
-            float(self.sigma),
-            int(self.burn_in),
-            paper.INTEGRATIONS[self.integration],
-            bool(self.track_integral),
+    def _train_in_batch(
+        self, data: TrainingData, patterns: Patterns, rng: np.random.Generator
+    ) -> Network:
+        criterion = partial(batch.equation_1, data.domain, self.rho)
+        network, path = search(
+            data, patterns, criterion, self._architecture(), self.balance, self.progress, rng
         )
-        history = np.zeros((self.epochs, 2))
-        integral = float(rule[1] @ mlp.predict(self.network_, rule[0])[:, 0])
-        for epochs in self._chunks():
-            integral = paper.train(
-                self.network_, patterns, box, rule, settings, epochs, integral, history, rng
-            )
-        self.learning_curve_, self.integral_curve_ = history.T.copy()
-
-    def _train_batch(
-        self, data: Data, patterns: Patterns, rng: np.random.Generator
-    ) -> list[Network]:
-        path = super()._train_batch(data, patterns, rng)
-        residuals, (nodes, weights) = self._residuals(patterns), self._rule(2048)
-        self.learning_curve_ = np.array([np.sum(residuals(step)[0] ** 2) / 2 for step in path])
-        self.integral_curve_ = np.array([weights @ mlp.predict(step, nodes)[:, 0] for step in path])
+        curves = batch.curves(path, data.domain, criterion(patterns))
+        self.learning_curve_, self.integral_curve_ = curves
         if self.rho and self.output == "exponential":
-            # Averaging networks loses a little mass. Only Eq. 3 sees the output's bias, so the
-            # best bias is known.
-            nodes, weights = self._rule(2**14)
-            self.network_.weights[-1] -= np.log(weights @ mlp.predict(self.network_, nodes)[:, 0])
-        return path
+            batch.solve_output_bias(network, data.domain)
+        return network
+
+    def _train_online(
+        self, data: TrainingData, patterns: Patterns, rng: np.random.Generator
+    ) -> Network:
+        settings = paper.Settings(  # one type for each, so that the loop is compiled once
+            epochs=int(self.epochs),
+            learning_rate=float(self.learning_rate),
+            rho=float(self.rho),
+            n_points=int(self.n_points),
+            theta=float(self.theta),
+            sigma=float(self.sigma),
+            burn_in=int(self.burn_in),
+            integration=paper.INTEGRATIONS[self.integration],
+            track_integral=bool(self.track_integral),
+        )
+        network, box = self._online_start(data, patterns, rng), data.domain.box
+        rule, history = quadrature(box, settings.n_points), np.zeros((settings.epochs, 2))
+        integral, _ = paper.integrate(network, *rule)
+        for epochs in self._epoch_ranges(network):
+            integral = paper.train(
+                network, patterns, box, rule, settings, epochs, integral, history, rng
+            )
+        self.learning_curve_ = history[:, paper.CRITERION].copy()
+        self.integral_curve_ = history[:, paper.INTEGRAL].copy()
+        return network

@@ -1,4 +1,8 @@
-"""Sums of Parzen windows (Trentin 2006, slide 7), exact to rounding, in linear memory."""
+"""Sums of Parzen windows, exact to rounding, in linear memory.
+
+`papers.parzen_window` has the formula. Here one variable takes sums made in advance: the fast Gauss
+transform (Greengard and Strain 1991), or running moments. Several take a direct sum in blocks.
+"""
 
 from typing import NamedTuple
 
@@ -21,9 +25,35 @@ GAUSSIAN, BOX, EPANECHNIKOV = range(3)
 LOG_HEIGHTS = np.log([window.pdf(0) for window in WINDOWS.values()])
 
 BLOCK = 128  # points that are summed together, and skipped together when out of reach
-TERMS = 16  # of the series below: its error is under 1e-16 of a cell's weight
 EDGE = 0.5 + 1e-9  # a box covers [-EDGE, 1 - EDGE), so that rounding error settles no ties
 WORK_PER_CALL = 10**8  # Python sees Ctrl-C between calls
+FARTHEST = 1e307  # of a query, in bandwidths: its mirror image is still a number
+LEAST_WEIGHT = 1e-16  # of the other rows, when one is left out
+NARROW_SUPPORT = 10  # in bandwidths: a window spills past the mirror images of a narrower one
+
+# The direct sum, which is held as total * exp(top).
+NEGLIGIBLE = 38  # a term this far below the top is under the rounding error
+LOG_MIRRORS = 1.1  # the two mirror images can triple a term, in each column
+COLUMNS_PER_PRODUCT = 512  # three to this power does not overflow
+LARGEST_TOTAL = 1e100  # beyond it the top is raised
+LOWEST_TOP = -1e308
+
+# The series, for one variable. Its cells are half a bandwidth wide.
+TERMS = 16  # its error is then under 1e-16 of a cell's weight
+CELLS = 40  # are added for a query: those further away add under 1e-20
+REACH = (CELLS - 1) / 4  # from a query to the first of them
+VANISHED = 40.0  # at this offset a Gaussian is zero in floating point
+SERIES_WORK = 200  # a query costs about as much as this many points of the direct sum
+# Under these totals the series' rounding error shows, and the direct sum takes over.
+LEAST_GAUSSIAN_TOTAL = 1e-8
+LEAST_COMPACT_TOTAL = 1e-6
+
+# Knots for the table of the cdf: how many to a bandwidth, and how far from a point they go.
+GAUSSIAN_KNOTS = 2, 8
+COMPACT_KNOTS = 16, 0.625
+COARSE_FLOATS = 1e14  # in bandwidths: beyond this, floats cannot resolve a window
+MOST_EDGES_MARKED = 5000  # with more windows each one's jump is too small to matter
+BESIDE_AN_EDGE = 1e-7
 
 
 @inlined
@@ -50,7 +80,7 @@ def _terms(window: int, x: Array, block: Array, bounds: Array, logs: Array, gain
             for i in range(BLOCK):
                 p = block[j, i]
                 gains[i] *= 1 + exp(2 * (low - at) * (p - low)) + exp(2 * (at - high) * (high - p))
-        if j % 512 == 511:  # before the product can overflow
+        if (j + 1) % COLUMNS_PER_PRODUCT == 0:
             for i in range(BLOCK):
                 logs[i], gains[i] = logs[i] + np.log(gains[i]), 1.0
 
@@ -70,7 +100,7 @@ def _add_blocks(
 ) -> None:
     """Make totals * exp(tops) the sum at each query. Its home block comes first, for scale."""
     logs, gains = work[0], work[1]
-    negligible = 38 + 1.1 * len(bounds)  # mirrors can triple a term in each column
+    negligible = NEGLIGIBLE + LOG_MIRRORS * len(bounds)
     for turn in range(-1, len(blocks)):
         for q in range(len(queries)):
             b = homes[q] if turn < 0 else turn
@@ -87,7 +117,7 @@ def _add_blocks(
                 top, part = tops[q], 0.0
                 for i in range(BLOCK):
                     part += gains[i] * exp(logs[i] - top)
-                if part < 1e100 or rescaled:
+                if part < LARGEST_TOTAL or rescaled:
                     break
                 for i in range(BLOCK):
                     tops[q] = max(tops[q], logs[i])
@@ -99,11 +129,11 @@ def _add_blocks(
 def _add_series(
     cells: Array, moments: Array, queries: Array, first: NDArray[np.int64], totals: Array
 ) -> None:
-    """Add the 40 cells from `first` on. Those further from a query add under 1e-20."""
+    """Add each query's cells, from `first` on."""
     for q in range(len(queries)):
         total, start = 0.0, np.uintp(first[q])
-        for c in range(start, start + np.uintp(40)):
-            t = min(max(queries[q] - cells[c], -40.0), 40.0)
+        for c in range(start, start + np.uintp(CELLS)):
+            t = min(max(queries[q] - cells[c], -VANISHED), VANISHED)
             series = 0.0
             for k in range(TERMS):
                 series = series * t + moments[TERMS - 1 - k, c]
@@ -121,11 +151,11 @@ def _expansion(x: Array, weights: Array) -> tuple[Array, Array]:
     starts = np.flatnonzero(np.r_[True, centres[1:] > centres[:-1]])
     offsets = x - centres
     term = weights * np.exp(-0.5 * offsets**2)
-    moments = np.zeros((TERMS, len(starts) + 40))
+    moments = np.zeros((TERMS, len(starts) + CELLS))
     for k in range(TERMS):
         moments[k, : len(starts)] = np.add.reduceat(term, starts)
         term *= offsets / (k + 1)
-    return np.r_[centres[starts], np.full(40, np.inf)], moments
+    return np.r_[centres[starts], np.full(CELLS, np.inf)], moments
 
 
 def _running_moments(x: Array, weights: Array) -> tuple[Array, Array]:
@@ -180,8 +210,9 @@ class Windows(NamedTuple):
         bounds = (support - origin[:, None]) / bandwidth[:, None]
         logs = np.r_[np.log(weights), np.full(-n % BLOCK, -np.inf)]
         for j, (low, high) in enumerate(bounds):
-            if high - low < 10:  # a window this wide spills past the mirror images too
-                logs -= np.log(np.subtract(*_mirrored_levels(window, units[:, j], low, high)[::-1]))
+            if high - low < NARROW_SUPPORT:
+                lower, upper = _mirrored_levels(window, units[:, j], low, high)
+                logs -= np.log(upper - lower)
         shares = np.exp(logs - logs.max())
         log_total = logs.max() + np.log(shares.sum())
         log_scale = log_total + np.sum(LOG_HEIGHTS[list(WINDOWS).index(window)] - np.log(bandwidth))
@@ -196,13 +227,13 @@ class Windows(NamedTuple):
     def logpdf(self, points: Array) -> Array:
         """The logarithm of slide 7's estimate, at finite points inside the support."""
         with np.errstate(over="ignore"):
-            queries = ((points - self.origin) / self.bandwidth).clip(-1e307, 1e307)
+            queries = ((points - self.origin) / self.bandwidth).clip(-FARTHEST, FARTHEST)
         return self._log_sums(queries, np.full(len(points), -1))
 
     def leave_one_out(self, rows: NDArray[np.int64] | None = None) -> Array:
         """The logarithm of slide 10's step 3.2: the estimate at each row from all the others."""
         places = self.places if rows is None else self.places[rows]
-        others = np.maximum(1 - self.weights[places], 1e-16)
+        others = np.maximum(1 - self.weights[places], LEAST_WEIGHT)
         return self._log_sums(self._units(places), places) - np.log(others)
 
     def sample(self, n_samples: int, rng: np.random.Generator) -> Array:
@@ -218,13 +249,13 @@ class Windows(NamedTuple):
 
     def knots(self) -> Array:
         """For one variable: a grid under every window, and both sides of each edge of a few."""
-        units = np.unique(self.blocks[abs(self.blocks) < 1e14])  # beyond, floats are too coarse
-        steps, reach = (2, 8) if self.window == "gaussian" else (16, 0.625)
+        units = np.unique(self.blocks[abs(self.blocks) < COARSE_FLOATS])
+        steps, reach = GAUSSIAN_KNOTS if self.window == "gaussian" else COMPACT_KNOTS
         occupied = np.unique(np.rint(steps * units))
         knots = np.unique(occupied[:, None] + np.arange(-steps * reach, steps * reach + 1)) / steps
-        if self.window != "gaussian" and len(units) <= 5000:
-            edges = np.add.outer(units, [-0.5 - 1e-7, -0.5 + 1e-7, 0.5 - 1e-7, 0.5 + 1e-7])
-            knots = np.append(knots, edges)
+        if self.window != "gaussian" and len(units) <= MOST_EDGES_MARKED:
+            edges = np.add.outer(units, [-0.5, 0.5])
+            knots = np.append(knots, [edges - BESIDE_AN_EDGE, edges + BESIDE_AN_EDGE])
         return self.origin + self.bandwidth * np.sort(knots)
 
     def _units(self, places: NDArray[np.int64]) -> Array:
@@ -233,11 +264,12 @@ class Windows(NamedTuple):
     def _log_sums(self, queries: Array, left_out: NDArray[np.int64]) -> Array:
         tops, totals = np.zeros(len(queries)), np.zeros(len(queries))
         if self.series and (self.window == "gaussian" or np.all(left_out < 0)):
-            for part in _chunks(len(queries), 200):
+            for part in _chunks(len(queries), SERIES_WORK):
                 totals[part] = self._series_sums(queries[part, 0], left_out[part])
         # Where the series is too small to be trusted, and everywhere without one, sum directly.
-        direct = np.flatnonzero(totals < (1e-8 if self.window == "gaussian" else 1e-6))
-        tops[direct], totals[direct] = -1e308, 0
+        least = LEAST_GAUSSIAN_TOTAL if self.window == "gaussian" else LEAST_COMPACT_TOTAL
+        direct = np.flatnonzero(totals < least)
+        tops[direct], totals[direct] = LOWEST_TOP, 0
         model = (list(WINDOWS).index(self.window), self.blocks, self.log_weights, self.bounds)
 
         def add(part: slice) -> None:
@@ -264,9 +296,9 @@ class Windows(NamedTuple):
             if self.window != "gaussian":
                 totals += _compact_sums(self.window, cells, moments, image)
                 continue
-            _add_series(cells, moments, image, np.searchsorted(cells, image - 9.75), totals)
+            _add_series(cells, moments, image, np.searchsorted(cells, image - REACH), totals)
             if own is not None:
-                totals -= own * np.exp(-0.5 * (image - x).clip(-40, 40) ** 2)
+                totals -= own * np.exp(-0.5 * (image - x).clip(-VANISHED, VANISHED) ** 2)
         return totals
 
 

@@ -28,15 +28,16 @@ def nearest_neighbours(old: Stored) -> Stored:
 
 
 def network(old: Stored) -> Stored:
+    if "_enveloped_" not in old:  # beyond ten variables
+        return {"network": old["network_"], "frame": old["frame_"], "envelope_precision": 0.0}
     return {
         "network": old["network_"],
         "frame": old["frame_"],
         "domain": old["domain_"],
         "integral": old["integral_"],
-        "enveloped": old.get("_enveloped_"),
-        "cell_edges": old.get("_edges_"),
-        "ceiling": old.get("_ceiling_"),
-        "boxes": old.get("spikes_"),
+        "enveloped": old["_enveloped_"],
+        "cell_edges": old["_edges_"],
+        "boxes": old["spikes_"],
         "snapshots": old.get("snapshots_"),
         "snapshot_epochs": old.get("snapshot_epochs_"),
         "learning_curve": old.get("learning_curve_"),
