@@ -2,11 +2,11 @@
 
 Each unit takes a weighted sum of the layer below, plus a bias, and applies a function to it:
 
-    net_j = bias_j + sum_i w_ij value_i        value_j = f(net_j)
+    net_j = bias_j + sum_i w_ij value_i        value_j = g(net_j)
 
 Backpropagation carries an error at the outputs back down, by the chain rule:
 
-    delta_i = f'(net_i) sum_j w_ij delta_j     change in w_ij = value_i delta_j
+    delta_i = g'(net_i) sum_j w_ij delta_j     change in w_ij = value_i delta_j
 
 The methods differ only in that error. The loops are written out, because they are compiled.
 
@@ -17,16 +17,18 @@ The methods differ only in that error. The loops are written out, because they a
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uintp as index  # unsigned, so that loops carry no test for negative indices
+from numba import uintp
 
 from neuraldensity.numerics.arrays import Array, Indices
 from neuraldensity.numerics.compilation import compiled, inlined
 from neuraldensity.numerics.elementary import add_scaled, dot, exp, logistic, ramp, total_of
 
-# The hidden units' function f. A ramp is max(net, 0) with its corner rounded.
+index: Any = uintp  # unsigned, so that loops carry no test for negative indices
+
+# The hidden units' function g. A ramp is max(net, 0) with its corner rounded.
 LOGISTIC, TANH, ARCTAN, RAMP = range(4)
 UNITS = {"logistic": LOGISTIC, "tanh": TANH, "arctan": ARCTAN, "ramp": RAMP}
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_wine
 
-from neuraldensity import ParzenNeuralNetwork
+from neuraldensity import DensityClassifier, ParzenNeuralNetwork
 from neuraldensity.distributions import exponential
 from neuraldensity.estimators import parzen_network
 from neuraldensity.metrics import ise
@@ -52,6 +53,12 @@ def test_many_variables_give_the_log_targets_and_no_density():
     assert model.logpdf(x).mean() == pytest.approx(targets.mean(), abs=0.1)
     assert np.isfinite(model.logpdf(1000 * x)).all()
     assert not hasattr(model, "sample")
+
+
+def test_many_variables_give_estimates_that_compare_off_their_own_data():
+    X, y = load_wine(return_X_y=True)
+    classifier = DensityClassifier(ParzenNeuralNetwork(random_state=0)).fit(X[::2], y[::2])
+    assert classifier.score(X[1::2], y[1::2]) > 0.9
 
 
 @pytest.mark.parametrize("variables", [1, 20])

@@ -31,7 +31,8 @@ def levenberg_marquardt(
     def evaluate(network: Network) -> tuple[float, Array, Callable[[], Array]]:
         with np.errstate(all="ignore"):  # a wild trial is simply refused
             errors, jacobian = residuals(network)
-            return errors @ errors + decay @ (network.weights - rest) ** 2, errors, jacobian
+            cost = errors @ errors + decay @ (network.weights - rest) ** 2
+        return float(cost), errors, jacobian
 
     path, damping = [network], FIRST_DAMPING
     cost, errors, jacobian = evaluate(network)

@@ -65,7 +65,7 @@ def fit_logarithms(sample: Sample, settings: Settings, rng: np.random.Generator)
     everywhere = inputs.check_support(None, d)
     teacher = Windows.around(z, weights, everywhere, np.full(d, width), settings.window)
     logs = teacher.leave_one_out()
-    check_targets(np.isfinite(logs).any())
+    check_targets(np.isfinite(logs))
     if settings.anchors:  # rows with each column shuffled, which weigh as much as the data
         rows = resample(weights, max(len(z), FEWEST_ANCHORS))
         extra = rng.permuted(z[rows], axis=0)

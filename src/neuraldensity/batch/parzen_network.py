@@ -10,7 +10,7 @@ from neuraldensity.batch.least_squares import Residuals
 from neuraldensity.batch.training_data import TrainingData
 from neuraldensity.integration import sobol_points
 from neuraldensity.mlp import Network, Patterns
-from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.arrays import Array, Mask
 from neuraldensity.numerics.windows import WINDOWS, Windows
 
 # Without a bandwidth, the window's deviation is this share of the distance along one axis to the
@@ -23,8 +23,8 @@ ANCHORS = 1024
 ANCHOR_REACH = 4  # in z: beyond it the envelope alone holds the estimate down
 
 
-def check_targets(found: bool) -> None:
-    if not found:
+def check_targets(is_positive: Mask) -> None:
+    if not is_positive.any():
         raise ValueError(
             "No window holds another point, so every target is zero. Raise the bandwidth."
         )

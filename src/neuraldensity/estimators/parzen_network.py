@@ -152,7 +152,7 @@ class ParzenNeuralNetwork(NetworkEstimator):
             return
         data = self._training_data(sample, rng)
         patterns = self._patterns(data)
-        check_targets(patterns.targets.any())
+        check_targets(patterns.targets > 0)
         train = self._train_in_batch if self.solver == "batch" else self._train_online
         self._keep(NetworkDensity.normalised(train(data, patterns, rng), data.domain))
 
