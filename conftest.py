@@ -1,4 +1,4 @@
-"""Seeded property tests, and skipping a notebook whose data is absent."""
+"""Seeded property tests, the tests of one notebook, and skipping one whose data is absent."""
 
 import os
 import signal
@@ -13,6 +13,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 NO_DATA = pytest.StashKey[str]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--notebook", action="append", help="only the tests that bear this name")
+
+
+def pytest_collection_modifyitems(config, items):
+    if names := config.getoption("notebook"):
+        items[:] = [item for item in items if any(name in item.nodeid for name in names)]
 
 
 def pytest_runtest_setup(item):

@@ -22,7 +22,6 @@ BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-
 CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 NO_BROWSER = "No browser was found. Install Chromium, or set CHROMIUM to its path."
 SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # render cells that are out of view
 }
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
@@ -40,7 +39,7 @@ STOPWATCH = """(image, event) => {
 
 
 def notebooks_with_explorers():
-    return [p for p in find_pairs(ROOT) if "explorer" in p.script.read_text("utf-8").lower()]
+    return [p for p in find_pairs(ROOT) if p.saved() and saved_explorers(p)]
 
 
 def saved_explorers(pair):
@@ -59,12 +58,13 @@ class Lab:
         self.browser, self.folder, self.url, self.token = browser, folder, url, token
 
     @contextmanager
-    def open(self, name):
-        page = self.browser.new_page(viewport={"width": 1400, "height": 1000})
+    def open(self, name=None):
+        """A page that shows this notebook, or else the one that a reader sees first."""
+        page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(60_000)
         try:
-            workspace = secrets.token_hex(4)
-            page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{name}?token={self.token}")
+            path = f"lab/workspaces/{secrets.token_hex(4)}/tree/{name}" if name else ""
+            page.goto(f"{self.url}{path}?token={self.token}")
             page.wait_for_function(f"window.jupyterapp && {KERNEL}?.status === 'idle'")
             yield page
             page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
@@ -78,13 +78,17 @@ class Lab:
         copy.metadata.pop("jupytext", None)
         nbformat.write(copy, self.folder / f"{name}.ipynb")
         with self.open(f"{name}.ipynb") as page:
-            page.evaluate(
-                """() => { jupyterapp.commands.execute("notebook:run-all-cells")
-                    .finally(() => window.finished = true) }"""
-            )
-            page.wait_for_function("window.finished", timeout=600_000, polling=200)
-            settle(page)
+            run_all(page)
             yield page
+
+
+def run_all(page):
+    page.evaluate(
+        """() => { jupyterapp.commands.execute("notebook:run-all-cells")
+            .finally(() => window.finished = true) }"""
+    )
+    page.wait_for_function("window.finished", timeout=600_000, polling=200)
+    settle(page)
 
 
 def settle(page):
@@ -126,7 +130,7 @@ def controls(explorer):
 
 @contextmanager
 def jupyterlab(browser, folder):
-    """A server on this machine with settings of its own, serving `folder`."""
+    """`./reproduce.sh lab` on `folder`, apart from the user's own settings."""
     private = folder / ".jupyter"
     for name, values in SETTINGS.items():
         path = private / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
@@ -139,11 +143,12 @@ def jupyterlab(browser, folder):
         "JUPYTERLAB_SETTINGS_DIR": str(private / "settings"),
         "JUPYTERLAB_WORKSPACES_DIR": str(private / "workspaces"),
         "JUPYTER_TOKEN": token,
+        "NEURALDENSITY_ROOT": str(folder),
     }
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     options += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
     with (private / "log").open("w") as log:
-        command = [sys.executable, "-m", "jupyterlab", *options]
+        command = [sys.executable, "-m", "neuraldensity.companion.runner", "lab", *options]
         server = subprocess.Popen(
             command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )

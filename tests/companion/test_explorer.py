@@ -1,5 +1,9 @@
+import base64
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from neuraldensity.companion.explorer import Explorer, choice, slider
 from neuraldensity.companion.style import figure
@@ -36,3 +40,23 @@ def test_an_error_is_shown_until_the_next_picture():
     assert explorer.error.value == "ValueError: &lt;too&gt; high"
     explorer.controls["height"].index = 1
     assert explorer.error.value == ""
+
+
+@pytest.mark.parametrize(
+    ("play", "marked", "main"), [(None, False, "a"), ("b", False, "b"), ("b", True, "c")]
+)
+def test_frames_move_the_main_slider_and_hold_the_others(play, marked, main):
+    fig, ax = figure(size=(2, 1))
+    calls = []
+
+    def update(**values):
+        calls.append(values)
+        ax.set_title(values[main])
+
+    controls = {name: slider(name, range(3), 1, main=marked and name == "c") for name in "abc"}
+    frames = Explorer(fig, update, play=play, menu=choice("Menu", ["x"]), **controls).frames()
+    start, *moves = calls
+    assert moves == [start | {main: stop} for stop in range(3)]
+    assert (frames["label"], frames["start"], len(set(frames["pictures"]))) == (main, 1, 3)
+    picture = Image.open(io.BytesIO(base64.b64decode(frames["pictures"][0])))
+    assert picture.size == (400, 200)

@@ -1,5 +1,6 @@
 """Sliders above a picture that follows them."""
 
+import base64
 import html
 import io
 from collections.abc import Callable, Iterable, Mapping
@@ -9,18 +10,18 @@ import ipywidgets as widgets
 import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from neuraldensity.companion.repainting import Repainter
-from neuraldensity.companion.style import small_png
+from neuraldensity.companion.style import SHARPNESS, small_png
 
 STATIC_TEXT = "An explorer. Run the notebook to move its sliders."
 STATIC_NOTE = (
     "> **This is a still picture of an explorer.** For its controls, run the notebook: "
     "in JupyterLab, choose *Run*, then *Run All Cells*."
 )
-PIXELS_PER_INCH = 100
 MILLISECONDS_PER_STOP = 150
-TRACK_AND_READOUT = 32  # the width of a control without its label, in characters
+NARROWEST, WIDEST = 22, 34  # a control without its label, in characters
 
 
 class Slider(widgets.SelectionSlider):
@@ -89,13 +90,13 @@ class Explorer:
         self.fig, self.update, self.controls = fig, update, controls
         self.play = play
         update(**self.values)
-        self.still = small_png(fig)
+        self.still = small_png(fig, SHARPNESS)
         fig.set_layout_engine("none")
         for ax in fig.axes:
             ax.set_autoscale_on(False)
         self._repaint = Repainter(fig)
 
-        self.width = round(fig.get_figwidth() * PIXELS_PER_INCH)
+        self.width = round(fig.bbox.width)
         size = {"width": f"{self.width}px", "max_width": "100%"}
         self.image = widgets.Image(value=self.still, format="png", layout=size)
         self.error = widgets.HTML().add_class("explorer-error")
@@ -114,6 +115,28 @@ class Explorer:
         sliders = {name: c for name, c in self.controls.items() if isinstance(c, Slider)}
         marked = (name for name, control in sliders.items() if control.main)
         return next(marked, self.play or next(iter(sliders or self.controls)))
+
+    def frames(self) -> dict[str, Any]:
+        """For the site: a picture at each stop of the main slider, with the others held still.
+
+        It leaves the figure at the site's sharpness, and so is the last use of an explorer.
+        """
+        self.fig.set_dpi(SHARPNESS * self.fig.dpi)
+        repaint, main = Repainter(self.fig), self.controls[self.main]
+        pictures = []
+        for _, value in main.options:
+            self.update(**self.values | {self.main: value})
+            buffer = io.BytesIO()
+            repaint().quantize(256, Image.Quantize.FASTOCTREE).save(buffer, "png")
+            pictures.append(base64.b64encode(buffer.getvalue()).decode())
+        others = (control for control in self.controls.values() if control is not main)
+        return {
+            "label": _full_label(main),
+            "readouts": [readout for readout, _ in main.options],
+            "start": main.index,
+            "pictures": pictures,
+            "held": [(_full_label(control), control.label) for control in others],
+        }
 
     def _redraw(self, _change: Any) -> None:
         try:
@@ -143,28 +166,44 @@ def display_live_or_still(widget: widgets.Widget, png: bytes, width: int | None 
     display(widget._repr_mimebundle_() | still, metadata=metadata, raw=True)
 
 
-def _panel(controls: dict[str, Any], play: str | None) -> widgets.Box:
-    """A titled column for each group, and one for the controls that have none."""
-    groups: dict[str, dict[str, Any]] = {}
-    for name, control in controls.items():
-        groups.setdefault(getattr(control, "group", ""), {})[name] = control
+def _full_label(control: Any) -> str:
+    group = getattr(control, "group", "")
+    return f"{control.description} ({group})" if group else control.description
 
-    columns = []
-    for title, members in groups.items():
-        label_width = max(len(control.description) for control in members.values()) + 1
+
+def _panel(controls: dict[str, Any], play: str | None) -> widgets.VBox:
+    """The controls that have no group, above a titled column for each group."""
+    groups: dict[str, list[Any]] = {"": []}
+    for control in controls.values():
+        groups.setdefault(getattr(control, "group", ""), []).append(control)
+
+    def column(members: list[Any], title: str, label_width: int) -> widgets.VBox:
         rows = [widgets.Label(title, style={"font_weight": "bold"})] if title else []
-        for name, control in members.items():
+        for control in members:
             control.style.description_width = f"{label_width}ch"
-            control.layout.width = f"{label_width + TRACK_AND_READOUT}ch"
-            rows.append(_with_play_button(control) if name == play else control)
-        columns.append(widgets.VBox(rows, layout={"margin": "0 1em 0.5em 0"}))
-    return widgets.Box(columns, layout={"flex_flow": "row wrap", "align_items": "flex-start"})
+            control.layout.width = "auto"
+            rows.append(control)
+            if play and control is controls[play]:
+                rows.append(_play_button(control))
+        least, most = label_width + NARROWEST, label_width + WIDEST
+        return widgets.VBox(rows, layout={"flex": f"1 1 {least}ch", "max_width": f"{most}ch"})
+
+    loose = groups.pop("")
+    singles = [column([control], "", _label_width(loose)) for control in loose]
+    titled = [column(members, title, _label_width(members)) for title, members in groups.items()]
+    wrapping = {"flex_flow": "row wrap"}
+    return widgets.VBox([widgets.Box(columns, layout=wrapping) for columns in (singles, titled)])
 
 
-def _with_play_button(control: Slider) -> widgets.HBox:
+def _label_width(controls: list[Any]) -> int:
+    return max(len(control.description) for control in controls) + 1
+
+
+def _play_button(control: Slider) -> widgets.Play:
     # A button at its end plays from the beginning, wherever the slider stands for the still.
     last = len(control.options) - 1
-    button = widgets.Play(last, max=last, interval=MILLISECONDS_PER_STOP)
+    button = widgets.Play(last, max=last, interval=MILLISECONDS_PER_STOP, show_repeat=False)
+    button.layout.margin = f"0 0 0.5em {control.style.description_width}"
 
     def follow_slider(change: Any) -> None:
         if not button.playing:
@@ -172,4 +211,4 @@ def _with_play_button(control: Slider) -> widgets.HBox:
 
     button.observe(lambda change: setattr(control, "index", change.new), "value")
     control.observe(follow_slider, "index")
-    return widgets.HBox([control, button])
+    return button

@@ -59,12 +59,12 @@ def replace(path, old, new):
     path.write_text(text.replace(old, new), "utf-8")
 
 
-def pytest_on(pair):
+def pytest_on(pair, *options):
     root = pair.folder.parent
     (root / "tests").mkdir(exist_ok=True)
     for name in ("conftest.py", "tests/nbval.cfg"):
         shutil.copy(ROOT / name, root / name)
-    command = [sys.executable, "-m", "neuraldensity.companion.runner", "test", "-rs"]
+    command = [sys.executable, "-m", "neuraldensity.companion.runner", "test", "-rs", *options]
     return subprocess.run(command, capture_output=True, text=True)
 
 
@@ -82,7 +82,8 @@ def test_the_manuals_notebook_runs_twice_to_the_same_files_and_nbval_guards_it(p
     replace(pair.ipynb, "median ≈0.0", "median ≈7.7")
     assert pytest_on(pair).returncode == 0
     replace(pair.ipynb, "Verdict: holds", "Verdict: inconclusive")
-    assert "1 failed" in pytest_on(pair).stdout
+    (pair.folder / "02_other.ipynb").write_bytes(pair.ipynb.read_bytes())
+    assert "1 failed" in pytest_on(pair, "01", "-q", "--maxfail", "2").stdout
 
 
 @pytest.mark.parametrize("code", ["1 / 0", "import os; os._exit(1)"])
@@ -128,7 +129,9 @@ def test_different_edits_to_both_files_are_refused(pair, capsys):
     replace(pair.ipynb, "n = 100", "n = 2")
     before = files(pair)
     assert main([]) == 1
-    assert "both edited" in capsys.readouterr().err
+    message = capsys.readouterr().err
+    assert "both edited" in message
+    assert "-n = 1  # small: 2\n+n = 2  # small: 2" in message
     assert files(pair) == before
 
 
@@ -156,6 +159,33 @@ def test_a_trial_leaves_the_published_files_alone(pair, options, result):
 def test_a_misspelt_name_is_refused(pair, capsys, arguments, message):
     assert main(arguments) == 1
     assert message in capsys.readouterr().err
+
+
+def test_only_a_run_of_a_notebook_changes_its_verdicts(pair):
+    claim = """Claim("n is large", source="Trentin 2006", statistic="n", values=n, at_least=50)"""
+    imports = "from neuraldensity.companion.claims import Claim"
+    pair.script.write_text(f"{NOTEBOOK}\n# %%\n{imports}\n\n{claim}\n")
+    assert main([]) == 0
+    page = pair.folder.parent / "docs" / "replication.md"
+    verdicts = page.read_text("utf-8")
+    assert "n is large" in verdicts
+
+    cleared = pair.saved()
+    cleared.cells[3].outputs = []
+    nbformat.write(cleared, pair.ipynb)
+    (pair.folder / "02_next.py").write_text(NOTEBOOK)
+    assert main(["02"]) == 0
+    assert page.read_text("utf-8") == verdicts
+
+
+def test_each_notebook_ends_in_one_cell_of_links_to_its_neighbours(pair):
+    for name in ("02_next", "03_last"):
+        (pair.folder / f"{name}.py").write_text(NOTEBOOK)
+    for _ in range(2):
+        assert main(["sync"]) == 0
+    links = re.findall(r"\]\((.*?)\)", (pair.folder / "02_next.py").read_text("utf-8"))
+    manual = ["../docs/replication.md", "../README.md#The-manual"]
+    assert links == ["01_trial.ipynb", *manual, "03_last.ipynb"]
 
 
 def test_a_notebook_without_its_data_is_skipped_except_on_ci(pair, capsys, monkeypatch):

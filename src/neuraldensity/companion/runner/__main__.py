@@ -10,18 +10,20 @@ from typing import Any
 
 from neuraldensity.companion.runner import execution
 from neuraldensity.companion.runner.data import data
+from neuraldensity.companion.runner.lab import lab_options
 from neuraldensity.companion.runner.navigation import with_navigation
 from neuraldensity.companion.runner.pairs import RunError, find_pairs
 from neuraldensity.companion.runner.replication import write_replication_page
-from neuraldensity.companion.runner.site import build_site
+from neuraldensity.companion.runner.site.build import build_site
 
 OTHER_COMMANDS = """other commands:
   lab                  open the notebooks in JupyterLab
   test [NOTEBOOK ...]  run pytest, the browser tests and nbval; other options go to pytest
-  html                 build the static site in site/
+  html                 build the static site in site/; --still leaves out its sliders
   data FILE            estimate the density of your own data; see `data --help`
   sync                 carry edits between the files of each pair, without running them
 """
+TAKE_A_NUMBER = ("-k", "-n", "--durations", "--maxfail")  # of pytest's options
 
 
 def run(root: Path, arguments: list[str]) -> None:
@@ -78,21 +80,26 @@ def sync(root: Path, arguments: list[str]) -> None:
 
 
 def html(root: Path, arguments: list[str]) -> None:
-    argparse.ArgumentParser("./reproduce.sh html", description="Build site/.").parse_args(arguments)
-    build_site(root, root / "site")
+    parser = argparse.ArgumentParser("./reproduce.sh html", description="Build site/.")
+    parser.add_argument("--still", action="store_true", help="run nothing, and make no sliders")
+    with_sliders = [] if parser.parse_args(arguments).still else find_pairs(root)
+    build_site(root, root / "site", with_sliders)
     print(f"Open {root / 'site' / 'index.html'}")
 
 
 def lab(root: Path, arguments: list[str]) -> None:
-    _become(root, "jupyterlab", "--LabApp.default_url=/lab/tree/notebooks", *arguments)
+    _become(root, "jupyterlab", *lab_options(root), *arguments)
 
 
 def test(root: Path, arguments: list[str]) -> None:
-    if arguments and all(word[:1].isdigit() for word in arguments):
-        names = " or ".join(pair.name for pair in find_pairs(root, arguments))
-        arguments = ["tests/browser", "tests/test_notebooks.py", "notebooks", "-k", names]
+    options = []
+    for before, word in zip(["", *arguments], arguments):
+        if word[:1].isdigit() and before not in TAKE_A_NUMBER:
+            options += [f"--notebook={pair.name}" for pair in find_pairs(root, [word])]
+        else:
+            options.append(word)
     nbval = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with=tests/nbval.cfg"]
-    _become(root, "pytest", *nbval, *arguments)
+    _become(root, "pytest", *nbval, *options)
 
 
 def _become(root: Path, module: str, *arguments: str) -> None:

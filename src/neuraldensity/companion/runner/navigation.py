@@ -20,7 +20,7 @@ def with_navigation(pair: Pair, notebook: NotebookNode) -> NotebookNode:
     links = [
         *(f"[← Previous: {name.replace('_', ' ')}]({name}.ipynb)" for name in before),
         "[Verdicts](../docs/replication.md)",
-        "[Manual](../README.md#the-manual)",
+        "[Manual](../README.md#The-manual)",
         *(f"[Next: {name.replace('_', ' ')} →]({name}.ipynb)" for name in after),
     ]
     footer = nbformat.v4.new_markdown_cell("---\n" + " ·\n".join(links), metadata={"tags": [TAG]})
