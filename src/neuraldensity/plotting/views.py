@@ -47,7 +47,7 @@ class View:
         """Places whose gaps follow the range and the mass in equal parts, to miss no peak."""
         inner = self.bulk[(self.low < self.bulk) & (self.bulk < self.high)]
         # Few quantiles, or the noise of the draws would make the gaps uneven.
-        quantiles = np.quantile(inner, np.linspace(0, 1, 41)[1:-1]) if len(inner) else []
+        quantiles: Any = np.quantile(inner, np.linspace(0, 1, 41)[1:-1]) if len(inner) else []
         knots = np.r_[self.low, quantiles, self.high]
         progress = np.linspace(0, 1, len(knots)) + (knots - self.low) / (self.high - self.low)
         return np.interp(np.linspace(0, 2, count), progress, knots)
