@@ -11,7 +11,7 @@ from neuraldensity.estimators import parameters as p
     [
         (p.POSITIVE, [1, np.float32(0.1)], [0, np.nan, np.inf, "1", None, np.ones(2)]),
         (p.NOT_NEGATIVE | p.NONE, [0, None], [-1e-9, "None"]),
-        (p.COUNT, [np.int8(1), 10**400], [0, 2.0]),
+        (p.COUNT, [np.int8(1), 10**400], [0, 2.0, True]),
         (p.WHOLE, [0], [-1, 0.5]),
         (p.LEVEL, [0.9], [0, 1, 95]),
         (p.BOOLEAN, [np.True_, False], [1, "yes"]),

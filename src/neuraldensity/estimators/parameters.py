@@ -28,7 +28,8 @@ class Allowed:
 
 
 def _is_number(value: Any, kind: Any = Real) -> bool:
-    return bool(-math.inf < value < math.inf) if isinstance(value, kind) else False
+    is_of_kind = isinstance(value, kind) and not isinstance(value, bool)
+    return is_of_kind and bool(-math.inf < value < math.inf)
 
 
 def one_of(*options: str) -> Allowed:
