@@ -1,31 +1,39 @@
-"""A last correction, for data with more detail than the networks can hold, such as fifty peaks."""
+"""A last correction, for data with more detail than the models can hold, such as fifty peaks.
+
+A cell's true mass is its fitted mass times a gamma variable of mean one. The gamma's shape is one
+of a few, whose frequencies are learned by EM: the Poisson-gamma model of empirical Bayes (Clayton
+and Kaldor 1987).
+"""
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, softmax
+from scipy.special import gammaln, softmax
 
 from neuraldensity.numerics.arrays import Array
 
-# A cell's true mass is its fitted mass times a gamma variable of mean one, of one of these shapes.
-SHAPES = np.array([1e7, 1000, 100, 10, 1, 0.1])[:, None]
+SHAPES = np.array([1e7, 1000, 100, 10, 1, 0.1])[:, None]  # the first says that the fit is right
+ROUNDS = 15
 CONVINCING = 15  # the log-likelihood that the correction must gain
+TINY = 1e-9  # keeps logarithms finite
 
 
-def corrections(counts: Array, expected: Array) -> Array:
-    """For each cell, a factor on the density and the factor's relative error, by empirical Bayes.
+def corrections(counts: Array, expected: Array) -> tuple[Array, Array] | None:
+    """For each cell, a factor on the density, and the factor's relative error.
 
-    Empty if the counts agree with the fit, as they nearly always do.
+    None if the counts agree with the fit, as they nearly always do.
     """
-    expected = expected + 1e-9
-    logs = gammaln(counts + SHAPES) - gammaln(SHAPES) + SHAPES * np.log(SHAPES)
-    logs -= (counts + SHAPES) * np.log(expected + SHAPES)
+    heard, assumed = counts + SHAPES, expected + TINY + SHAPES
+    logs = gammaln(heard) - gammaln(SHAPES) + SHAPES * np.log(SHAPES) - heard * np.log(assumed)
     logs -= logs[0]
-    shares = np.full(SHAPES.shape, 1 / len(SHAPES))
-    for _ in range(15):
-        belief = softmax(logs + np.log(shares), axis=0)
-        shares = belief.mean(axis=1, keepdims=True) + 1e-9
-    if logsumexp(logs, b=shares, axis=0).sum() < CONVINCING:
-        return np.empty((2, 0), dtype=np.float32)
-    means = (counts + SHAPES) / (expected + SHAPES)
+    best = logs.max(axis=0)
+    likelihoods = np.exp(logs - best)
+    frequencies = np.full(len(SHAPES), 1 / len(SHAPES))
+    for _ in range(ROUNDS):
+        frequencies *= (likelihoods / (frequencies @ likelihoods)).mean(axis=1)
+        frequencies += TINY
+    if np.sum(best + np.log(frequencies @ likelihoods)) < CONVINCING:
+        return None
+    belief = softmax(logs + np.log(frequencies)[:, None], axis=0)
+    means = heard / assumed
     factors = (belief * means).sum(axis=0)
-    variances = (belief * (means / (expected + SHAPES) + (means - factors) ** 2)).sum(axis=0)
-    return np.array([factors, np.sqrt(variances) / factors], dtype=np.float32)
+    variances = (belief * (means / assumed + (means - factors) ** 2)).sum(axis=0)
+    return factors, np.sqrt(variances) / factors

@@ -79,10 +79,8 @@ class Curve:
             logs[beyond] = self.tails.logpdf(u) + self.warp.log_slope(u)
         return logs
 
-    def band_factors(self, x: Array, level: float) -> tuple[Array, Array]:
-        """The ends of the band, as multiples of the density."""
-        error = np.interp(self.warp.forward(x), *self.errors)
-        return band_factors(error, level)
+    def error(self, x: Array) -> Array:
+        return np.interp(self.warp.forward(x), *self.errors)
 
     def stored(self) -> dict[str, Any]:
         warp, tails = self.warp, self.tails

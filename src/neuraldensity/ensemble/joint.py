@@ -175,7 +175,7 @@ def fit_joint(sample: Sample, rng: np.random.Generator, progress: bool) -> Joint
 
     budget = 2e6 * (rows / 5000) ** 0.33 / (d * len(splits))
     patterns = int(min(60 * rows + 2000, budget, 1.25e6))  # for each network
-    spiked, box = np.array([len(found) > 0 for found in sample.atoms]), joint.box
+    spiked, box = np.array([len(each.masses.values) > 0 for each in sample.columns]), joint.box
     with Workers(progress) as workers:
         ladder = _mixture_ladder(splits, box, n, rng, workers)
         workers.start_stage("conditionals", len(splits) * d * CHECKS)

@@ -1,8 +1,6 @@
 """The contract that every density estimator keeps."""
 
 from collections.abc import Callable
-from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +9,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from neuraldensity.data import inputs
+from neuraldensity.data.masses import PointMasses
+from neuraldensity.data.rounding import Grid
 from neuraldensity.data.sample import Sample, checked_sample
+from neuraldensity.estimators.parameters import WHOLE
+from neuraldensity.estimators.queries import Queries, _probabilities
+from neuraldensity.estimators.refitting import all_or_nothing
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
 from neuraldensity.numerics.threads import one_thread
@@ -26,10 +29,11 @@ def _has_unit_mass(estimator: "DensityEstimator") -> bool:
     return estimator._is_density()
 
 
-class DensityEstimator(DensityMixin, Saveable):
+class DensityEstimator(Queries, DensityMixin, Saveable):
     """A subclass takes a `support` parameter, and writes the methods that raise here.
 
-    They work in the data's own units.
+    They work in the data's own units. A density of one variable never sees the point masses, which
+    are set aside before `_fit` and put back in every answer.
     """
 
     support: inputs.Support
@@ -68,11 +72,7 @@ class DensityEstimator(DensityMixin, Saveable):
 
         Weights are relative, and zero drops a row. A fit that fails leaves the model as it was.
         """
-        before = vars(self).copy()
-        try:
-            for name in before:
-                if name.endswith("_") or name == "_table":
-                    delattr(self, name)
+        with all_or_nothing(self), one_thread():
             points = inputs.as_points(self, X, reset=True)
             if sample_weight is not None:
                 sample_weight = inputs.check_weights(sample_weight, len(points))
@@ -81,17 +81,26 @@ class DensityEstimator(DensityMixin, Saveable):
                     f"{type(self).__name__} takes at most {self.max_features} variables, but X has "
                     f"{points.shape[1]} columns. {inputs.TRANSPOSED}"
                 )
-            with one_thread():
-                names = inputs.column_names(self)
-                sample = checked_sample(points, sample_weight, self.support, names)
-                self.support_ = sample.support
-                self.centre_, self.scale_ = sample.centre, sample.scale
-                self.data_range_ = np.column_stack([sample.low, sample.high])
-                self._fit(sample)
-        except BaseException:
-            self.__dict__ = before
-            raise
+            sample = checked_sample(points, sample_weight, self.support, inputs.column_names(self))
+            self.support_, self.effective_size_ = sample.support, sample.n_effective
+            self.centre_, self.scale_ = sample.centre, sample.scale
+            self.data_range_ = np.column_stack([sample.low, sample.high])
+            self._masses_ = [column.masses for column in sample.columns]
+            self._grids_: list[Grid] | None = [column.grid for column in sample.columns]
+            self._fit(sample.without_masses() if len(self._set_aside().values) else sample)
         return self
+
+    @property
+    def point_masses_(self) -> list[Array]:
+        """For each column, a row (value, share) for each value that holds a point mass."""
+        return [np.column_stack([masses.values, masses.shares]) for masses in self._masses_]
+
+    def _set_aside(self) -> PointMasses:
+        alone = self.n_features_in_ == 1 and self._is_density()
+        return self._masses_[0] if alone else PointMasses.none()
+
+    def _logpdf_with_masses(self, points: Array) -> Array:
+        return self._set_aside().logpdf(self._logpdf(points), points[:, 0])
 
     def _at(self, X: Any, function: Callable[[Array], Array], outside: float) -> Any:
         """`function` at the rows inside the support, NaN at missing ones, `outside` at the rest."""
@@ -111,7 +120,7 @@ class DensityEstimator(DensityMixin, Saveable):
 
     def logpdf(self, X: Any) -> Any:
         """The log-density at each row: minus infinity outside the support, and NaN at a NaN."""
-        return self._at(X, self._logpdf, -np.inf)
+        return self._at(X, self._logpdf_with_masses, -np.inf)
 
     def pdf(self, X: Any) -> Any:
         """The density at each row, in the data's own units."""
@@ -122,14 +131,26 @@ class DensityEstimator(DensityMixin, Saveable):
         """scikit-learn's name for `logpdf`."""
         return self.logpdf(X)
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """The log-likelihood of all the rows."""
-        return float(np.sum(self.logpdf(X)))
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The log-likelihood of all the rows. Weights are relative: they are scaled to mean one."""
+        logs = np.atleast_1d(self.logpdf(X))
+        if sample_weight is None:
+            return float(logs.sum())
+        weights = inputs.check_weights(sample_weight, len(logs))
+        weights = weights / weights.max()
+        return float(weights[weights > 0] @ logs[weights > 0] / weights.mean())
 
-    @cached_property
     def _table(self) -> Table:
-        knots = np.clip(self._knots(), *self.support_[0])
-        return Table.of(lambda x: self._logpdf(x[:, None]), knots)
+        """For one variable: the density without its point masses."""
+
+        def tabulate() -> Table:
+            knots = np.clip(self._knots(), *self.support_[0])
+            return Table.of(lambda x: self._logpdf(x[:, None]), knots)
+
+        return self._kept("table", tabulate)
+
+    def _quantiles(self, q: Array) -> Array:
+        return self._set_aside().ppf(self._table().cdf, self._table().ppf, q)
 
     def _one_variable(self, method: str, values: Any) -> Array:
         check_is_fitted(self)
@@ -144,33 +165,49 @@ class DensityEstimator(DensityMixin, Saveable):
     def cdf(self, x: Any) -> Any:
         """The probability of a value at most `x`. One variable only."""
         x = self._one_variable("cdf", x)
-        return self._table.cdf(x.ravel()).reshape(x.shape)[()]
+        return self._set_aside().cdf(self._table().cdf, x.ravel()).reshape(x.shape)[()]
 
     @available_if(_has_unit_mass)
     def ppf(self, q: Any) -> Any:
         """The quantile function, the inverse of `cdf`. One variable only."""
-        q = self._one_variable("ppf", q)
-        if (wrong := q[(q < 0) | (q > 1)]).size:
-            raise ValueError(f"Probabilities lie between 0 and 1, but {wrong[0]:g} does not.")
-        return self._table.ppf(q.ravel()).reshape(q.shape)[()]
+        q = _probabilities(self._one_variable("ppf", q))
+        return self._quantiles(q.ravel()).reshape(q.shape)[()]
 
     @available_if(_has_unit_mass)
-    def sample(self, n_samples: int = 1, random_state: inputs.RandomState = None) -> Array:
-        """Independent draws, of shape (n_samples, d)."""
-        check_is_fitted(self)
-        if not isinstance(n_samples, Integral) or n_samples < 0:
-            raise ValueError(f"n_samples must be a whole number, zero or more, not {n_samples!r}.")
-        rng = inputs.generator(random_state)
-        if self.n_features_in_ == 1:
-            return self._table.ppf(rng.random(n_samples))[:, None]
-        return self._sample(n_samples, rng) if n_samples else np.empty((0, self.n_features_in_))
+    def sample(
+        self, n_samples: int = 1, random_state: inputs.RandomState = None, *, rounded: bool = False
+    ) -> Array:
+        """Independent draws, of shape (n_samples, d).
 
-    def plot(self, ax: "Axes | None" = None) -> Any:
-        """Draw a curve for one variable, contours for two, a pair grid beyond; return the axes."""
+        `rounded` puts each column on the step at which it was recorded, if it has one.
+        """
+        check_is_fitted(self)
+        WHOLE.check("n_samples", n_samples)
+        rng = inputs.generator(random_state)
+        if not n_samples:
+            return np.empty((0, self.n_features_in_))
+        if self.n_features_in_ == 1:
+            draws = self._quantiles(rng.random(n_samples))[:, None]
+        else:
+            draws = self._sample(n_samples, rng)
+        return self._rounded(draws) if rounded else draws
+
+    def _rounded(self, draws: Array) -> Array:
+        if self._grids_ is None:
+            raise ValueError("This model was saved without its columns' steps. Fit it again.")
+        for x, grid, masses, support in zip(draws.T, self._grids_, self._masses_, self.support_):
+            x[:] = np.where(masses.at(x) < 0, grid.nearest(x, support), x)
+        return draws
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> Any:
+        """Draw a curve for one variable, contours for two, a corner plot beyond; return the axes.
+
+        The options are those of `neuraldensity.plotting.plot_density`.
+        """
         from neuraldensity.plotting import plot_density  # matplotlib is optional
 
         check_is_fitted(self)
-        return plot_density(self, ax)
+        return plot_density(self, ax, **options)
 
     def _store(self) -> Stored:
         return {
@@ -178,13 +215,20 @@ class DensityEstimator(DensityMixin, Saveable):
             "centre": self.centre_,
             "scale": self.scale_,
             "range": self.data_range_,
+            "effective_size": self.effective_size_,
+            "point_masses": [masses.stored() for masses in self._masses_],
+            "grids": self._grids_ and [[grid.origin, grid.step] for grid in self._grids_],
             "estimate": self._store_estimate(),
         }
 
     def _restore(self, stored: Stored) -> None:
         self.support_, self.data_range_ = stored["support"], stored["range"]
         self.centre_, self.scale_ = stored["centre"], stored["scale"]
+        self.effective_size_ = stored["effective_size"]
+        self._masses_ = [PointMasses.from_stored(each) for each in stored["point_masses"]]
+        self._grids_ = stored["grids"] and [Grid(origin, step) for origin, step in stored["grids"]]
         self._restore_estimate(stored["estimate"])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_table"}
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name != "_derived"}

@@ -1,15 +1,15 @@
 """The estimator to use on your own data."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from neuraldensity.data import inputs
 from neuraldensity.data.sample import Sample
-from neuraldensity.ensemble.averaging import fit_curve
 from neuraldensity.ensemble.curve import Curve
+from neuraldensity.ensemble.fitting import fit_curve
 from neuraldensity.ensemble.joint import Joint, fit_joint
+from neuraldensity.ensemble.marginal import Marginal
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
@@ -49,7 +49,7 @@ class NeuralDensity(DensityEstimator):
         if self.n_features_in_ > 1:
             self.model_ = fit_joint(sample.merged(), rng, self.progress)
         else:
-            self.model_ = fit_curve(sample.merged(), rng)
+            self.model_ = fit_curve(sample, rng)
 
     def _store_estimate(self) -> Stored:
         return self.model_.stored()
@@ -60,7 +60,6 @@ class NeuralDensity(DensityEstimator):
         else:
             self.model_ = Curve.from_stored(stored)
 
-    @cached_property
     def _table(self) -> Table:
         assert isinstance(self.model_, Curve)
         return self.model_.table
@@ -86,5 +85,6 @@ class NeuralDensity(DensityEstimator):
             raise ValueError(f"level must lie strictly between 0 and 1, not {level!r}.")
         assert isinstance(self.model_, Curve)
         density = self.pdf(x.ravel())
-        lower, upper = self.model_.band_factors(x.ravel(), level)
+        marginal = Marginal(self.model_, self._set_aside(), self.effective_size_)
+        lower, upper = marginal.band_factors(x.ravel(), level)
         return (density * lower).reshape(x.shape)[()], (density * upper).reshape(x.shape)[()]

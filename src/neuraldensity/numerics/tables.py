@@ -12,6 +12,7 @@ from neuraldensity.numerics.compilation import compiled, inlined, loop
 
 SLOTS = 2**14
 MOST_KNOTS = 50_000
+GRADING = 3.1  # over two, so that halving a cell does not force its neighbours to follow
 LOG_DENSITY, CDF, PPF = range(3)
 
 
@@ -158,3 +159,9 @@ def subdivided(edges: Array, parts: int) -> Array:
     """The edges, with each interval between them cut into equal parts."""
     places = np.arange(parts * (len(edges) - 1) + 1) / parts
     return np.interp(places, np.arange(len(edges)), edges)
+
+
+def too_abrupt(widths: Array) -> NDArray[np.bool]:
+    """Whether each cell is far wider than a neighbour, so that a peak's flank could hide in it."""
+    neighbour = np.minimum(np.r_[np.inf, widths[:-1]], np.r_[widths[1:], np.inf])
+    return widths > GRADING * neighbour

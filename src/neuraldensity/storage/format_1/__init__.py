@@ -24,10 +24,23 @@ def _density(estimate: Callable[[Stored], Stored]) -> Callable[[Stored], Stored]
             "centre": old["centre_"],
             "scale": old["scale_"],
             "range": old["data_range_"],
+            "effective_size": old.get("model_", {}).get("n_effective", np.nan),
+            "point_masses": _point_masses(old),
+            "grids": None,
             "estimate": estimate(old),
         }
 
     return migrate
+
+
+def _point_masses(old: Stored) -> list[Stored]:
+    """Only Trentin's networks, for one variable, kept theirs apart: as rows (low, high, share)."""
+    rows = old.get("spikes_", np.empty((0, 3)))
+    boxes, shares = rows[:, :2], rows[:, 2]
+    low, high = old["support_"][0]
+    values = np.select([boxes[:, 0] == low, boxes[:, 1] == high], [low, high], boxes.mean(axis=1))
+    masses = {"values": values, "shares": shares, "boxes": boxes, "least_rest": 0.0}
+    return [masses] * old["n_features_in_"]
 
 
 def _neural_density(old: Stored) -> Stored:
