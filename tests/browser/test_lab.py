@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import shutil
 
 import pytest
@@ -81,6 +82,7 @@ def project(tmp_path_factory):
     second.script.write_text("# %% [markdown]\n# # The second\n\n# %%\nprint(1 + 1)\n")
     for pair in (first, second):
         run_in_place(pair)
+        os.utime(pair.script, (0, 0))  # a run rewrites the outputs alone, which makes them newer
     return first, second
 
 

@@ -119,12 +119,13 @@ def test_every_page_has_the_menu_and_fits_the_screen_offline(visit, site, viewpo
         assert page.locator("img[width]").evaluate_all(SMALLEST_SCALE) > 0.45, path.name
         mathematics = page.locator("math").all_text_contents()
         assert not [text for text in mathematics if re.search(r"[\\&]", text)], path.name
-        page.screenshot(path=screenshots / f"site_{path.stem}_{viewport['width']}.png")
+        if path.stem in ("index", "replication", FIRST.name):
+            page.screenshot(path=screenshots / f"site_{path.stem}_{viewport['width']}.png")
     assert not [request.url for request in failed if request.failure != "net::ERR_ABORTED"]
 
 
 def test_on_a_phone_a_row_of_sentences_takes_the_whole_width(visit):
-    cell = visit("replication", PHONE).locator("td", has_text="Test:").first
+    cell = visit("replication", PHONE).locator("td", has_text="Fig.").first
     assert cell.bounding_box()["width"] > 0.85 * PHONE["width"]
 
 

@@ -168,7 +168,7 @@ def display_live_or_still(widget: widgets.Widget, png: bytes, width: int | None 
 
 def _full_label(control: Any) -> str:
     group = getattr(control, "group", "")
-    return f"{control.description} ({group})" if group else control.description
+    return f"{group}: {control.description}" if group else control.description
 
 
 def _panel(controls: dict[str, Any], play: str | None) -> widgets.VBox:
