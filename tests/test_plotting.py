@@ -73,6 +73,16 @@ def test_a_pole_is_cut_off_and_marked_with_its_mass(ax):
     assert float(share[:-1]) == pytest.approx(100 * law.cdf(float(end)), abs=1)
 
 
+@pytest.mark.filterwarnings("ignore::neuraldensity.data.inputs.DataWarning")
+@pytest.mark.parametrize("log", [False, True])
+def test_a_point_mass_is_marked_and_leaves_the_axes_to_the_curve(log, ax):
+    amounts = np.r_[np.zeros(700), np.random.default_rng(0).lognormal(size=300)]
+    NeuralDensity(support=(0, None), random_state=0).fit(amounts).plot(ax, log=log)
+    assert texts(ax.texts) == ["← 70% at 0" if log else "70% at 0"]
+    assert ax.lines[0].get_ydata().max() / ax.get_ylim()[1] > 0.5 and ax.get_ylim()[1] < 0.6
+    assert len(ax.lines) == (1 if log else 2)
+
+
 @pytest.mark.parametrize("d", [2, 3])
 def test_contours_enclose_their_masses_and_have_a_key(d, ax):
     covariance = 0.2 * np.eye(d) + 0.8

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.random import PCG64, Generator, Philox
 
-from neuraldensity import ParzenWindow
+from neuraldensity import NeuralDensity, ParzenWindow
 from neuraldensity.data.inputs import child_generators
 
 AWKWARD_GENERATORS = [lambda: Generator(PCG64(0).jumped()), lambda: Generator(Philox(key=1))]
@@ -30,3 +30,11 @@ def test_a_series_gives_its_name_to_the_model_and_its_messages():
     assert model.pdf(pd.Series([2.0], name="other")) == model.pdf([2.0])
     with pytest.raises(ValueError, match="1 in column 'wage'"):
         model.fit(pd.Series([1.0, 2, None], name="wage"))
+
+
+@pytest.mark.parametrize("make", AWKWARD_GENERATORS)
+@pytest.mark.parametrize("d", [1])
+def test_one_state_gives_one_fit(make, d):
+    points = np.random.default_rng(0).normal(size=(40, d))
+    first, again = (NeuralDensity(random_state=make()).fit(points).pdf(points) for _ in range(2))
+    np.testing.assert_array_equal(first, again)

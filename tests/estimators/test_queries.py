@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from neuraldensity import KNNDensity, NeuralDensity, ParzenWindow
 from neuraldensity.estimators import queries
 from neuraldensity.estimators.queries import Queries
 
@@ -167,3 +168,32 @@ def test_p_values_of_several_variables_follow_chi_squared():
 def test_a_bad_argument_is_named(method, value, message):
     with pytest.raises(ValueError, match=message):
         getattr(Exact(stats.norm()), method)(value)
+
+
+@pytest.mark.filterwarnings("ignore::neuraldensity.data.inputs.DataWarning")
+@pytest.mark.parametrize("Model", [NeuralDensity, ParzenWindow])
+def test_an_estimators_answers_are_those_of_its_draws(Model):
+    rng = np.random.default_rng(0)
+    model = Model(support=(0, None)).fit(rng.gamma(8, size=1000) * (rng.random(1000) < 0.6))
+    draws = model.rvs(200_000, random_state=0)
+    assert_allclose(draws[:5], model.sample(5, random_state=0)[:, 0])
+    assert_allclose([model.mean(), model.std()], [draws.mean(), draws.std()], rtol=0.01)
+    zero, (low, high) = model.hdi(0.8)[[0, -1]]
+    assert zero.tolist() == [0, 0] and 3 < low < high < 12 and model.mode() == 0
+    assert np.mean(model.p_value(draws) < 0.05) == pytest.approx(0.05, abs=0.002)
+    assert_allclose(model.sf(model.isf([0.1, 1e-12])), [0.1, 1e-12], rtol=0.01)
+
+
+def test_p_values_are_repeatable_and_follow_a_new_fit():
+    points = np.random.default_rng(0).normal(size=(100, 2))
+    model = ParzenWindow(0.5).fit(points)
+    first = model.p_value(points)
+    assert np.array_equal(first, ParzenWindow(0.5).fit(points).p_value(points))
+    assert_allclose(model.set_params(bandwidth=5).fit(10 * points).p_value(10 * points), first)
+    with pytest.raises(ValueError, match="hdi needs one variable"):
+        model.hdi()
+
+
+def test_an_estimate_that_is_no_density_answers_nothing():
+    public = [name for name in vars(Queries) if not name.startswith("_")]
+    assert len(public) == 11 and not any(hasattr(KNNDensity(), name) for name in public)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from neuraldensity.data import inputs
 from neuraldensity.estimators.parzen import ParzenWindow
+from neuraldensity.estimators.refitting import all_or_nothing
 from neuraldensity.numerics.arrays import Array, Indices
 from neuraldensity.storage.archive import Stored
 from neuraldensity.storage.models import Saveable
@@ -96,12 +97,8 @@ class DensityClassifier(ClassifierMixin, Saveable):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Weights are relative; zero drops a row. A failed fit leaves the model as it was."""
-        before = vars(self).copy()
-        try:
+        with all_or_nothing(self):
             self._fit(X, y, sample_weight)
-        except BaseException:
-            self.__dict__ = before
-            raise
         return self
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:

@@ -21,7 +21,7 @@ DRAWS = 50_000  # behind the p-values of several variables: one of 1% has a rela
 FEWEST_DRAWS = 100  # a p-value that would rest on fewer is extrapolated
 
 
-def _is_density(model: "Queries") -> bool:
+def _has_unit_mass(model: "Queries") -> bool:
     return model._is_density()
 
 
@@ -56,52 +56,52 @@ class Queries:
         """The distributions of some of a table's rows."""
         raise NotImplementedError
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def mean(self) -> Any:
         """The expected value. One variable only."""
         return self._summary("mean", Slices.mean)
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def std(self) -> Any:
         """The standard deviation. One variable only."""
         return self._summary("std", Slices.std)
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def var(self) -> Any:
         """The variance. One variable only."""
         return self._summary("var", Slices.std) ** 2
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def median(self) -> Any:
         """The value with half of the mass on each side. One variable only."""
         return self.ppf(self._one_variable("median", 0.5))
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def mode(self) -> Any:
         """Where `pdf` is highest. One variable only."""
         return self._summary("mode", lambda slices: [one.mode() for one in _columns(slices)])
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def sf(self, x: Any) -> Any:
         """The probability of a value above `x`, however small. One variable only."""
         x = self._one_variable("sf", x)
         above = np.array(1 - _ask(self.cdf, x))
         return self._in_far_tail(Queries._far_sf, x, above, above < FAR)
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def isf(self, q: Any) -> Any:
         """The value exceeded with probability `q`, the inverse of `sf`. One variable only."""
         q = _probabilities(self._one_variable("isf", q))
         x = np.array(_ask(self.ppf, 1 - q))
         return self._in_far_tail(Queries._far_isf, q, x, (q > 0) & (q < FAR))
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def interval(self, confidence: Any) -> tuple[Any, Any]:
         """The ends of the interval of this mass that leaves equal tails. One variable only."""
         tail = (1 - _probabilities(self._one_variable("interval", confidence))) / 2
         return self.ppf(tail), self.isf(tail)
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def rvs(self, size: Any = None, random_state: inputs.RandomState = None) -> Any:
         """Independent draws in an array of shape `size`, by default one. One variable only."""
         (WHOLE | each(WHOLE) | NONE).check("size", size)
@@ -114,7 +114,7 @@ class Queries:
             )
         return _ask(self.ppf, inputs.generator(random_state).random(shape))[()]
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def hdi(self, level: float = 0.95) -> Any:
         """The smallest region of mass `level`, with a row (low, high) for each of its intervals.
 
@@ -135,7 +135,7 @@ class Queries:
                 regions.append(region)
         return regions if table else regions[0]
 
-    @available_if(_is_density)
+    @available_if(_has_unit_mass)
     def p_value(self, X: Any) -> Any:
         """The chance that a draw has a density no higher than each row's. Any number of variables.
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.plotting.curves import HIDDEN, MOST_LABELS, percent
+from neuraldensity.plotting.curves import HIDDEN, MOST_LABELS, note_style, percent
 from neuraldensity.plotting.views import View
 
 POINTS = 140  # along each axis
@@ -108,5 +108,5 @@ def _mark_point_masses(ax: Axes, across: View, up: View, color: Any) -> None:
                     va="top" if rotation else "bottom",
                     rotation=rotation,
                     color=color,
-                    fontsize="small",
+                    **note_style(ax),
                 )

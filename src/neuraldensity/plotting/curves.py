@@ -71,6 +71,12 @@ def percent(share: float) -> str:
     return f"{100 * share:.{4 if share > 0.99 else 2}g}%"
 
 
+def note_style(ax: Axes) -> dict[str, Any]:
+    """Small text on a backing, since it may lie over a curve."""
+    backing = {"facecolor": ax.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1}
+    return {"fontsize": "small", "bbox": backing}
+
+
 def _ceiling(view: View, x: Array, heights: Array) -> float:
     """The height at which to cut off poles, so that the rest of the curve fills the axes."""
     places = view.places(x)
@@ -125,5 +131,5 @@ def _write(ax: Axes, view: View, text: str, x: Any, y: float, frame: Any, color:
         ha="left" if on_the_left else "right",
         va="bottom" if frame is not ax.transData and y < 0.5 else "top",
         color=color,
-        fontsize="small",
+        **note_style(ax),
     )
