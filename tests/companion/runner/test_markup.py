@@ -26,7 +26,7 @@ def test_a_link_leads_to_its_page_on_the_site(link, folder, anchor):
         (r"\exp(x)", '<mo lspace="0" rspace="0">exp</mo>'),
         ("y = -x", '<mo form="prefix">−</mo>'),
         ("f(y)^2 - x", "<mo>−</mo>"),
-        ("1/n", '<mo lspace="0" rspace="0">/</mo>'),
+        ("1/n", '<mo lspace="0" rspace="0" stretchy="false">/</mo>'),
         ("x_{i+1}", '<mo lspace="0" rspace="0">+</mo>'),
         ("a < b", "<mo>&lt;</mo>"),
     ],
