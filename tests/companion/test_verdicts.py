@@ -21,6 +21,13 @@ def test_a_claim_and_its_change_share_a_row():
     assert changed.startswith("**holds** (a smaller step)")
 
 
+def test_a_claim_that_is_not_testable_as_printed_shows_the_test_of_its_change():
+    printed = Claim("It fits", source="Author 1999, Fig. 1", untestable="the step is lost")
+    changed = printed.with_change("our step", MET, statistic="error", at_most=1)
+    row = tables(records(printed, changed)).splitlines()[-1]
+    assert "*Test:* error, at most 1 | **not testable** (the step is lost) | **holds**" in row
+
+
 def test_each_claim_of_a_paper_counts_once_and_ours_do_not_count():
     sound, rescued, lost = claim("A", MET), claim("B", MISSED), claim("C", MISSED)
     found = records(

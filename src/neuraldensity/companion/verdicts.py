@@ -90,7 +90,7 @@ def _table(claims: Sequence[Row], header: Sequence[str]) -> str:
     lines = [list(header)]
     for row in claims:
         claim = f"{row.first['statement']} ({row.first['source']})".removesuffix(f" ({OURS})")
-        test = describe_test(row.first)
+        test = next(filter(None, map(describe_test, [row.first, *row.changed])), "")
         lines.append(
             [
                 claim + (f"<br>*Test:* {test}" if test else ""),

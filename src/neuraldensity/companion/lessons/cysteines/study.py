@@ -48,6 +48,14 @@ def subset(data: Cysteines, n_chains: int, n_folds: int) -> Cysteines:
     return Cysteines(*(each[keep] for each in data._replace(fold=data.fold % n_folds)))
 
 
+def fit(model: Any, patterns: np.ndarray, bonded: np.ndarray | None = None) -> Any:
+    """A fitted copy of the model, without two warnings that are expected on this data."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # most frequencies in a profile are zero
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the MLP is stopped early on purpose
+        return clone(model).fit(patterns, bonded)
+
+
 def nested_scores(candidates: Mapping[Any, Any], data: Cysteines, by_rank: bool = False) -> Scores:
     """Score every fold with the candidate that does best inside its training folds.
 
@@ -77,10 +85,7 @@ def _run(jobs: list[tuple[Any, np.ndarray]], data: Cysteines) -> list[np.ndarray
 
 def _held_out_scores(job: int, jobs: list[tuple[Any, np.ndarray]], data: Cysteines) -> np.ndarray:
     model, held_out = jobs[job]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DataWarning)  # most frequencies in a profile are zero
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the MLP is stopped early on purpose
-        model = clone(model).fit(data.patterns[~held_out], data.bonded[~held_out])
+    model = fit(model, data.patterns[~held_out], data.bonded[~held_out])
     scores = np.full(len(held_out), np.nan)
     with np.errstate(divide="ignore"):
         free, bonded = model.predict_log_proba(data.patterns[held_out]).T
