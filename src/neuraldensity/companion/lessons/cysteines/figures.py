@@ -33,7 +33,8 @@ def class_difference(data: Cysteines) -> Figure:
 def odds_by_class(panels: Mapping[str, Array], bonded: np.ndarray, rows: np.ndarray) -> Figure:
     fig, axes = figure(1, len(panels), size=(10, 3))
     for ax, (title, odds) in zip(axes, panels.items()):
-        edges = np.linspace(*np.quantile(odds[rows], [0.005, 0.995]), 30)
+        low, high = np.quantile(odds[rows], [0.005, 0.995])
+        edges = np.linspace(low, high, 30)
         for y, (name, colour) in enumerate(CLASSES.items()):
             ax.hist(odds[rows & (bonded == y)], edges, color=colour, alpha=0.6, label=name)
         ax.axvline(0, color=TRUTH, linewidth=1)
