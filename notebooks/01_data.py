@@ -243,7 +243,8 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 # compare their ratios, as the audits do.
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 2.** Give the histogram of `x` 4 bins, then 24, then 200. Which is best, and what goes
 # wrong with each of the others?
 #
@@ -259,7 +260,8 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 3.** Is the lean of the bumps visible in a small sample? The third bump gets about 50
 # of the 200 points. Draw 50 points from it, a thousand times. How often is their mean above their
 # median, as it is for the bump itself?
@@ -291,5 +293,5 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 # %% [markdown] tags=["navigation"]
 # ---
 # [Verdicts](../docs/replication.md) ·
-# [Manual](../README.md#the-manual) ·
+# [Manual](../README.md#The-manual) ·
 # [Next: 02 baselines →](02_baselines.ipynb)

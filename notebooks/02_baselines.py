@@ -377,7 +377,8 @@ show(
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 2.** Write the box window, and pass it to `parzen` with $h = 0.02$. It does much
 # worse than the Gaussian. Is the shape to blame? Find a width at which the box does nearly as well.
 #
@@ -399,7 +400,8 @@ show(
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 3.** Why leave a point out? In the score, replace `leave_one_out(x, h)` by the ordinary
 # estimate at the points, `parzen(x, x, h)`. Which bandwidth wins now, and why?
 #
@@ -568,5 +570,5 @@ closing_table(
 # ---
 # [← Previous: 01 data](01_data.ipynb) ·
 # [Verdicts](../docs/replication.md) ·
-# [Manual](../README.md#the-manual) ·
+# [Manual](../README.md#The-manual) ·
 # [Next: 03 parzen neural network →](03_parzen_neural_network.ipynb)

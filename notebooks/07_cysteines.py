@@ -311,7 +311,8 @@ print(f"With the rest of the chain: {about(accuracy(pooled(ratio)), '.1f')}%")
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 2.** Why did we need choosing rows? Pick the Parzen bandwidth by its accuracy on the
 # fitting rows instead. Which one wins, what does it promise, and what does it deliver?
 #
@@ -329,7 +330,8 @@ print(f"With the rest of the chain: {about(accuracy(pooled(ratio)), '.1f')}%")
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 3.** Is the PNN needed for the gain from the chain? Pool the scores of the plain Parzen
 # classifier, on the raw patterns.
 #
@@ -535,5 +537,5 @@ closing_table(
 # ---
 # [← Previous: 06 gbpn iris](06_gbpn_iris.ipynb) ·
 # [Verdicts](../docs/replication.md) ·
-# [Manual](../README.md#the-manual) ·
+# [Manual](../README.md#The-manual) ·
 # [Next: 08 hybrid hmm →](08_hybrid_hmm.ipynb)

@@ -404,7 +404,8 @@ training_explorer(states, sequence)
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 2.** Is the amplitude to blame? Freeze it at one, so that no output can exceed one, and
 # train with no penalty. Does that cure the problem?
 #
@@ -424,7 +425,8 @@ training_explorer(states, sequence)
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # **Exercise 3.** How much does the sequence help? With the true emissions, decode each observation
 # alone, by its highest emission. Then decode by the highest $\gamma$. Compare both with Viterbi.
 #
@@ -509,5 +511,5 @@ closing_table(
 # ---
 # [← Previous: 07 cysteines](07_cysteines.ipynb) ·
 # [Verdicts](../docs/replication.md) ·
-# [Manual](../README.md#the-manual) ·
+# [Manual](../README.md#The-manual) ·
 # [Next: 09 beyond the papers →](09_beyond_the_papers.ipynb)
