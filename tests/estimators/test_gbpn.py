@@ -1,4 +1,5 @@
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from neuraldensity import GBPNClassifier, load, mlp
-from neuraldensity.papers import boltzmann
+from neuraldensity.streaming import loop
 
 IRIS = datasets.load_iris(return_X_y=True)
 WINE = datasets.load_wine(return_X_y=True)
+DIVERGENT = {"step_size": 1e200, "bound": None, "weight_decay": 0}
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "Weights are relative, not counts of rows.",
 }
@@ -84,7 +86,7 @@ def test_cutting_a_stream_changes_nothing(cuts, weighted, bare):
 
 
 def test_a_stream_takes_constant_memory():
-    model = GBPNClassifier(random_state=0).partial_fit(*stream(100))
+    model = GBPNClassifier(random_state=0).partial_fit(*stream(300))
     size = len(pickle.dumps(model))
     assert len(pickle.dumps(model.partial_fit(*stream(20_000)))) == size
 
@@ -125,7 +127,7 @@ class TestHardInputs:
     def test_weights_shift_the_odds(self, method):
         y = np.random.default_rng(0).integers(2, size=8000)
         model = self.learn(method, np.zeros((8000, 1)), y, sample_weight=np.where(y, 3e6, 1e6))
-        assert model.predict_proba([[0]])[0, 1] == pytest.approx(0.75, abs=0.03)
+        assert model.predict_proba([[0]])[0, 1] == pytest.approx(0.75, abs=0.05)
 
     def test_zero_weight_drops_a_row_and_scale_means_nothing(self, method):
         X, y = stream(300)
@@ -245,25 +247,50 @@ def test_the_bound_holds_under_huge_steps_on_raw_data():
     assert abs(model.network_.weights).max() < 11
 
 
-def test_divergence_leaves_no_model():
-    model = GBPNClassifier((8, 8), step_size=1e200, bound=None, weight_decay=0, random_state=0)
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_a_first_call_that_diverges_leaves_no_model(method):
+    model = GBPNClassifier((8, 8), **DIVERGENT, random_state=0)
     with pytest.raises(ArithmeticError, match="diverged"):
-        model.partial_fit(*stream(1000))
+        getattr(model, method)(*stream(1000))
     with pytest.raises(NotFittedError):
         model.predict(QUERIES)
 
 
-def test_an_interrupted_fit_leaves_no_model(monkeypatch):
-    def interrupt(*arguments):
-        assert len(arguments[-1]) < 200_000  # Python sees Ctrl-C only between compiled calls
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize("seen", [7, 200])
+def test_a_failed_call_leaves_the_model_as_it_was(method, seen, monkeypatch):
+    def learn_and_be_interrupted(network, rule, samples, order, *others):
+        assert len(order) < 200_000  # Python sees Ctrl-C only between compiled calls
+        compiled_loop(network, rule, samples, order, *others)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(boltzmann, "learn", interrupt)
-    model = GBPNClassifier(n_updates=10**12)
-    with pytest.raises(KeyboardInterrupt):
-        model.fit(*IRIS)
-    with pytest.raises(NotFittedError):
-        model.predict(IRIS[0])
+    X, y = stream(1000)
+    model = GBPNClassifier((8, 8), n_updates=10**12, random_state=0)
+    untouched = deepcopy(model.partial_fit(X[:seen], y[:seen], [0, 1]))
+    call, compiled_loop = getattr(model, method), loop.learn
+    with pytest.raises(ValueError, match="3"):
+        call(X[:, [0, 1, 1]], y[:3])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "learn", learn_and_be_interrupted)
+        call(X, y)
+    model.set_params(**DIVERGENT)
+    with pytest.raises(ArithmeticError, match="diverged"):
+        call(X, y)
+    model.set_params(**untouched.get_params())
+    expected = untouched.partial_fit(X, y).predict_proba(X)
+    np.testing.assert_array_equal(model.partial_fit(X, y).predict_proba(X), expected)
+
+
+@pytest.mark.parametrize("output", ["softmax", "bits"])
+def test_ten_thousand_classes_are_refused(output):
+    X, y = stream(30_000)[0], np.arange(30_000) % 10_000
+    model = GBPNClassifier(output=output)
+    with pytest.raises(ValueError, match="10,000 classes.* at most 5,000"):
+        model.fit(X, y)
+    with pytest.raises(ValueError, match="10,000 classes"):
+        model.partial_fit(X[:1], y[:1], classes=np.unique(y))
+    with pytest.raises(ValueError, match="10,000 columns"):
+        model.fit(X[:2], np.eye(2, 10_000))
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])

@@ -1,43 +1,63 @@
 """The Global Boltzmann Perceptron Network of Thathachar and Arvind (1999) as a classifier."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
+from contextlib import nullcontext
 from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_expit, log_softmax, softmax
+from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from neuraldensity import mlp
 from neuraldensity.data import inputs
-from neuraldensity.estimators.labels import class_codes, classes_of, encode
-from neuraldensity.mlp import Network
+from neuraldensity.estimators.labels import Coding
+from neuraldensity.estimators.parameters import (
+    BOOLEAN,
+    COUNT,
+    NONE,
+    NOT_NEGATIVE,
+    POSITIVE,
+    Allowed,
+    check_parameters,
+    each,
+    one_of,
+)
+from neuraldensity.estimators.refitting import all_or_nothing
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.papers import boltzmann
-from neuraldensity.papers.boltzmann import BITS, Indices, Rule, State
+from neuraldensity.papers.gbpn import Rule, Samples
 from neuraldensity.storage.archive import Stored
 from neuraldensity.storage.models import Saveable
-from neuraldensity.storage.parts import restore_network, store_network
+from neuraldensity.streaming import stages, start
+from neuraldensity.streaming.learner import Learner, Settings
 
-STAGES, TUNING_STAGES = 16, 10
-LONGEST_SHUFFLE = 2**21
-WARM_UP = 15  # a stream's first rows, which start its scaling from medians
-STREAM_SIZE = 50_000  # a stream's weights decay like those of a fit to this many rows
-EQUAL_WEIGHTS = np.empty(0)
-STORED_OUTPUTS = ("bits", "unit codes", "any codes")
-STORED_SCALING = ("centre", "scale", "previous", "changes")
-STORED_CLOCK = ("seen", "settled", "averaged", "mean_weight")
-
-POSITIVE = Interval(Real, 0, None, closed="neither")
-NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
-COUNT = Interval(Integral, 1, None, closed="left")
-_rule_parameters = attrgetter("step_size", *Rule._fields[1:])
+ARRAY = Allowed("an array", lambda value: hasattr(value, "__len__") and not isinstance(value, str))
+ALLOWED = {
+    "hidden_layer_sizes": COUNT | each(COUNT),
+    "activation": one_of(*mlp.UNITS),
+    "output": one_of("softmax", "bits"),
+    "codes": ARRAY | NONE,
+    "step_size": POSITIVE | NONE,
+    "noise": NOT_NEGATIVE,
+    "initial_noise": NOT_NEGATIVE | NONE,
+    "cooling_steps": COUNT,
+    "bound": NOT_NEGATIVE | NONE,
+    "bound_weight": POSITIVE,
+    "bound_power": COUNT,
+    "period": COUNT,
+    "weight_decay": NOT_NEGATIVE,
+    "standardize": BOOLEAN,
+    "average": BOOLEAN,
+    "memory": COUNT,
+    "n_updates": COUNT | NONE,
+    "initial_weights": NOT_NEGATIVE | ARRAY | NONE,
+    "progress": BOOLEAN,
+}
+_stream_parameters = attrgetter("step_size", *Rule._fields[1:], "period", "memory", "average")
 
 
 class GBPNClassifier(ClassifierMixin, Saveable):
@@ -79,20 +99,6 @@ class GBPNClassifier(ClassifierMixin, Saveable):
     """
 
     stored_as = "boltzmann network"
-    _parameter_constraints = {
-        "hidden_layer_sizes": ["array-like", COUNT],
-        "activation": [StrOptions(set(mlp.UNITS))],
-        "output": [StrOptions({"softmax", "bits"})],
-        "codes": ["array-like", Mapping, None],
-        "initial_weights": ["array-like", NOT_NEGATIVE, None],
-        "n_updates": [COUNT, None],
-        "step_size": [POSITIVE, None],
-        "bound_weight": [POSITIVE],
-        **dict.fromkeys(["noise", "weight_decay"], [NOT_NEGATIVE]),
-        **dict.fromkeys(["initial_noise", "bound"], [NOT_NEGATIVE, None]),
-        **dict.fromkeys(["cooling_steps", "bound_power", "period", "memory"], [COUNT]),
-        **dict.fromkeys(["standardize", "average", "progress"], ["boolean"]),
-    }
 
     def __init__(
         self,
@@ -141,7 +147,10 @@ class GBPNClassifier(ClassifierMixin, Saveable):
 
     @classmethod
     def from_paper(cls, **overrides: Any) -> Self:
-        """Eq. 10 and nothing else, on the network of Examples 2-4. The constants are our choice."""
+        """Eq. 10 and nothing else, on the network of Examples 2-4. The constants are our choice.
+
+        Unless an override or `sample_weight` adds to it, the loop is `papers.gbpn.learn`.
+        """
         network = {"hidden_layer_sizes": (4,), "activation": "logistic", "output": "bits"}
         rule = {"step_size": 0.01, "noise": 0.01, "initial_weights": 1.0, "period": 1}
         bare = {"weight_decay": 0.0, "standardize": False, "average": False}
@@ -150,17 +159,23 @@ class GBPNClassifier(ClassifierMixin, Saveable):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh, and present the rows in random order, each as often as its weight says."""
-        try:
-            self._forget()
+        with all_or_nothing(self):
             rng = inputs.generator(self.random_state)
-            points, labels, codes = self._start(X, y, None, rng)
-            weights = np.ones(len(points))
+            samples = self._start(X, y, None, rng)
+            weights = np.ones(len(samples.inputs))
             if sample_weight is not None:
-                weights = inputs.check_weights(sample_weight, len(points))
-            self._train(points, labels, codes, weights / weights.max(), rng)
-        except BaseException:
-            self._forget()
-            raise
+                weights = inputs.check_weights(sample_weight, len(weights))
+            self.weight_decay_ = stages.fit(
+                self._learner_,
+                self._settings(),
+                samples,
+                weights,
+                rng,
+                n_updates=self.n_updates,
+                least_decay=self.weight_decay,
+                binary_strings=self.codes_ is None,
+                progress=self.progress,
+            )
         return self
 
     def partial_fit(
@@ -176,37 +191,19 @@ class GBPNClassifier(ClassifierMixin, Saveable):
         the running mean of the stream's weights.
         """
         if self.__sklearn_is_fitted__():
-            points = self._points(X)
-            labels, codes = encode(y, len(points), self.classes_, self.codes_)
-            if classes is not None and self.codes_ is not None:
-                self._check_classes(classes)
+            samples = self._coding_.samples(self._points(X), y)
+            if classes is not None:
+                self._coding_.check_same(classes)
+            self._stream(samples, sample_weight)
         else:
-            points, labels, codes = self._start(X, y, classes, inputs.generator(self.random_state))
-        rule, rows, weights = self._rule(), np.arange(len(points)), EQUAL_WEIGHTS
-        if sample_weight is not None:
-            if np.shape(sample_weight) == rows.shape and not inputs.as_numbers(sample_weight).any():
-                return self
-            weights = np.require(inputs.check_weights(sample_weight, len(rows)), None, ["C", "W"])
-            rows = np.flatnonzero(weights)
-        data = (points, labels, codes, weights)
-        while len(rows) and self.standardize and self.n_samples_seen_ < WARM_UP:
-            self._first_rows_: Array = np.vstack([self._first_rows_, points[rows[0]]])
-            self._start_scaling(self._first_rows_)
-            self._learn(rule, data, rows[:1])
-            rows = rows[1:]
-            if self.n_samples_seen_ == WARM_UP:
-                self._first_rows_ = self._first_rows_[:0].copy()
-        if self.progress:
-            with tqdm(total=len(rows), unit="sample") as bar:
-                self._learn(rule, data, rows, bar)
-        else:
-            self._learn(rule, data, rows)
+            with all_or_nothing(self):
+                samples = self._start(X, y, classes, inputs.generator(self.random_state))
+                self._stream(samples, sample_weight)
         return self
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
         """ln P of each class in `classes_`, or for binary strings, of each bit being one."""
-        check_is_fitted(self)
-        scores = self._scores(self._points(X))
+        scores = self._scores(X)
         return log_expit(scores) if self.codes_ is None else log_softmax(scores, axis=1)
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -215,18 +212,30 @@ class GBPNClassifier(ClassifierMixin, Saveable):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The likeliest class, or the likeliest binary string."""
-        check_is_fitted(self)
-        scores = self._scores(self._points(X))
+        scores = self._scores(X)
         if self.codes_ is None:
             return (scores > 0).astype(np.int64)
         return self.classes_[scores.argmax(axis=1)]
 
     @property
+    def classes_(self) -> np.ndarray:
+        return self._coding_.classes
+
+    @property
+    def codes_(self) -> Array | None:
+        return self._coding_.codes
+
+    @property
+    def network_(self) -> mlp.Network:
+        """The network with its latest weights, which are not the averaged ones."""
+        return self._learner_.network
+
+    @property
     def n_samples_seen_(self) -> int:
-        return int(self._state_.clock[boltzmann.SEEN])
+        return self._learner_.tally.n_seen
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_state_")
+        return hasattr(self, "_learner_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -234,114 +243,30 @@ class GBPNClassifier(ClassifierMixin, Saveable):
         return tags
 
     def _store(self) -> Stored:
-        state = self._state_
-        return {
-            "classes": self.classes_,
-            "codes": self.codes_,
-            "output": STORED_OUTPUTS[state.output],
-            "network": store_network(self.network_),
-            "average": state.average,
-            "decay": state.decay,
-            "weight_decay": getattr(self, "weight_decay_", None),
-            "seed": state.seed,
-            "first_rows": self._first_rows_,
-            "scaling": dict(zip(STORED_SCALING, state.scaling)),
-            "clock": dict(zip(STORED_CLOCK, state.clock)),
-        }
+        weight_decay = getattr(self, "weight_decay_", None)  # a stream sets none
+        return self._coding_.stored() | self._learner_.stored() | {"weight_decay": weight_decay}
 
     def _restore(self, stored: Stored) -> None:
-        self.classes_, self.codes_ = stored["classes"], stored["codes"]
-        self.network_, self._first_rows_ = restore_network(stored["network"]), stored["first_rows"]
+        self._coding_, self._learner_ = Coding.from_stored(stored), Learner.from_stored(stored)
         if stored["weight_decay"] is not None:
             self.weight_decay_ = stored["weight_decay"]
-        self._state_ = State(
-            STORED_OUTPUTS.index(stored["output"]),
-            stored["seed"],
-            stored["average"],
-            stored["decay"],
-            np.array([stored["scaling"][key] for key in STORED_SCALING]),
-            np.array([stored["clock"][key] for key in STORED_CLOCK]),
-        )
 
-    def _forget(self) -> None:
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+    def _start(self, X: Any, y: Any, classes: Any, rng: np.random.Generator) -> Samples:
+        """Check the first data, and make an untrained learner for it."""
+        check_parameters(self, ALLOWED)
+        points = inputs.as_points(self, X, reset=True, flat_ok=False)
+        self._coding_ = Coding.choose(y, classes, self.codes, self.output, self.standardize)
+        network, seed = self._new_network(rng), int(rng.integers(2**63))
+        self._learner_ = Learner.new(network, seed, self.weight_decay, self.standardize)
+        return self._coding_.samples(self._points(points), y)
 
-    def _rule(self) -> Rule:
-        """Read at each call, so that `set_params` can change the rule in mid-stream."""
-        given = _rule_parameters(self)
-        if given != getattr(self, "_checked_", None):
-            self._validate_params()
-            step, noise, initial, cooling, bound, weight, power, period, memory = given
-            # Few columns make for large activities, on which a large step leaves P overconfident.
-            step = step or min(0.0025 * self.n_features_in_**0.6, 0.03)
-            initial, bound = (
-                noise if initial is None else initial,
-                np.inf if bound is None else bound,
-            )
-            reals = [float(each) for each in (step, noise, initial, cooling, bound, weight)]
-            self._rule_ = Rule._make([*reals, int(power), int(period), float(memory)])
-            self._checked_ = given
-        return self._rule_
-
-    def _points(self, X: Any, reset: bool = False) -> Array:
-        # The full checks take fifty times as long as learning from one row.
-        points = np.asarray(X) if type(X) in (np.ndarray, list) and not reset else EQUAL_WEIGHTS
-        if points.ndim != 2 or points.dtype.kind != "f" or points.shape[1] != self.n_features_in_:
-            points = inputs.as_points(self, X, reset=reset, flat_ok=False)
-        if points.dtype != np.float64 or not points.flags.carray:
-            points = np.array(points, dtype=np.float64, order="C")
-        if np.count_nonzero(np.isfinite(points)) < points.size:
-            inputs.finite_range(points, inputs.column_names(self))
-        return points
-
-    def _check_classes(self, classes: ArrayLike) -> None:
-        if set(np.ravel(classes).tolist()) != set(self.classes_.tolist()):
-            raise ValueError(f"classes={classes!r} differs from the first call's {self.classes_}.")
-
-    def _start(
-        self, X: Any, y: Any, classes: Any, rng: np.random.Generator
-    ) -> tuple[Array, Indices, Array]:
-        """Check the first data, and build an untrained network for it."""
-        self._validate_params()
-        if y is None:
-            raise ValueError("GBPNClassifier requires y to be passed, but the target y is None.")
-        points, y = self._points(X, reset=True), np.asarray(y)
-        self.codes_: Array | None = None
-        if y.ndim == 2 and y.shape[1] > 1:
-            if self.codes is not None:
-                raise ValueError("codes stand for class labels, but a 2-D y is binary strings.")
-            self.classes_, output, n_outputs = np.arange(y.shape[1]), BITS, y.shape[1]
-        else:
-            y = column_or_1d(y, warn=True)
-            # Each given class is listed twice, lest scikit-learn take them for a regression target.
-            self.classes_ = classes_of(y if classes is None else np.repeat(np.asarray(classes), 2))
-            output, self.codes_ = class_codes(
-                self.classes_, self.codes, self.output, self.standardize
-            )
-            n_outputs = self.codes_.shape[1] or len(self.classes_)
-        labels, codes = encode(y, len(points), self.classes_, self.codes_)
-        self.network_ = self._new_network(n_outputs, rng)
-        weights, n_scaled = self.network_.weights, points.shape[1] * self.standardize
-        self._first_rows_ = np.empty((0, n_scaled))
-        seed, clock = int(rng.integers(2**63)), np.zeros(4)
-        decay = self._decay(self.weight_decay / STREAM_SIZE)
-        self._state_ = State(output, seed, weights.copy(), decay, np.zeros((4, n_scaled)), clock)
-        return points, labels, codes
-
-    def _new_network(self, n_outputs: int, rng: np.random.Generator) -> Network:
-        hidden, given = np.ravel(self.hidden_layer_sizes).tolist(), self.initial_weights
-        if not all(isinstance(size, int) and size > 0 for size in hidden):
-            raise ValueError(f"hidden_layer_sizes must be positive integers, not {hidden}.")
-        sizes = [self.n_features_in_, *hidden, n_outputs]
-        network = Network.random(sizes, rng, 1.0, mlp.UNITS[self.activation])
-        weights = network.weights
+    def _new_network(self, rng: np.random.Generator) -> mlp.Network:
+        hidden = np.ravel(self.hidden_layer_sizes).tolist()
+        sizes = [self.n_features_in_, *hidden, self._coding_.n_outputs]
+        network = mlp.Network.random(sizes, rng, 1.0, mlp.UNITS[self.activation])
+        weights, given = network.weights, self.initial_weights
         if given is None:
-            *hidden_layers, last = network.layers()
-            for layer in hidden_layers:
-                layer *= np.sqrt(3 / (len(layer) - 1))
-                layer[-1] *= 2.5
-            last *= min(np.sqrt(3 / len(last)), 0.2)
+            start.spread_by_layer(network)
         elif np.ndim(given) == 0:
             weights *= np.asarray(given)
         elif np.shape(given) == weights.shape and np.isfinite(given).all():
@@ -350,93 +275,54 @@ class GBPNClassifier(ClassifierMixin, Saveable):
             raise ValueError(f"initial_weights must be {len(weights)} finite numbers, or just one.")
         return network
 
-    def _start_scaling(self, rows: Array) -> None:
-        middle = len(rows) // 2
-        centre = np.sort(rows, axis=0)[middle]
-        scale = 1.5 * np.sort(abs(rows - centre), axis=0)[middle]
-        self._state_.scaling[:] = centre, scale, centre, len(rows) * (scale > 0)
+    def _stream(self, samples: Samples, sample_weight: Any) -> None:
+        settings, order, weights = self._settings(), np.arange(len(samples.inputs)), None
+        if sample_weight is not None:
+            fits = np.shape(sample_weight) == order.shape
+            if fits and not inputs.as_numbers(sample_weight).any():
+                return  # in a stream, that is only a stretch of rows to skip
+            weights = np.require(inputs.check_weights(sample_weight, len(order)), None, ["C", "W"])
+            order = np.flatnonzero(weights)
+        learner = self._learner_.copy()  # so that a failure leaves the model as it was
+        with tqdm(total=len(order), unit="sample") if self.progress else nullcontext() as bar:
+            learner.stream(settings, samples, order, weights, bar)
+        self._learner_ = learner
 
-    def _decay(self, strength: float, relevance: Array | float = 1.0) -> Array:
-        """Each weight's rate of decay: none for biases, and most for little-used inputs."""
-        rates = self.network_._replace(weights=np.zeros_like(self.network_.weights))
-        first, *others = rates.layers()
-        first[:-1] = strength * 1.5 / (relevance + 0.5)
-        for layer in others:
-            layer[:-1] = 0.3 * strength
-        return rates.weights
+    def _settings(self) -> Settings:
+        """Read at each call, so that `set_params` can change the rule in mid-stream."""
+        given = _stream_parameters(self)
+        if given != getattr(self, "_checked_", None):  # checking costs more than learning a row
+            check_parameters(self, ALLOWED)
+            initial_noise = self.noise if self.initial_noise is None else self.initial_noise
+            rule = Rule(
+                step=float(self.step_size or start.step_size(self.n_features_in_)),
+                noise=float(self.noise),
+                initial_noise=float(initial_noise),
+                cooling_steps=float(self.cooling_steps),
+                bound=np.inf if self.bound is None else float(self.bound),
+                bound_weight=float(self.bound_weight),
+                bound_power=int(self.bound_power),
+            )
+            self._settings_ = Settings(rule, int(self.period), float(self.memory), self.average)
+            self._checked_ = given
+        return self._settings_
 
-    def _train(
-        self, points: Array, labels: Indices, codes: Array, weights: Array, rng: np.random.Generator
-    ) -> None:
-        state, rule = self._state_, self._rule()._replace(memory=np.inf)
-        rows = rng.permutation(np.flatnonzero(weights))
-        size = weights[rows].sum() ** 2 / (weights[rows] ** 2).sum()  # Kish's effective size
-        usual = 2200 * size**0.7 / (1 + len(state.average) / 800)
-        total = self.n_updates or round(max(usual, min(20 * size, 1e6), 2 * size))
-        if self.standardize:
-            self._start_scaling(points[rows[:255]])
-        held = rows[:10_000][np.argsort(labels[rows[:10_000]], kind="stable")][2::5]
-        tuning_stages = TUNING_STAGES if self.weight_decay and size >= 30 else 0
-        without_held = weights.copy()
-        without_held[held] = 0
-        self.weight_decay_ = float(self.weight_decay)
-        # Few columns overfit little, and a strong decay would only straighten their boundaries.
-        decay_range = self.weight_decay, self.weight_decay * max(3, (points.shape[1] / 2) ** 3)
-        with tqdm(total=total, unit="sample", disable=not self.progress) as bar:
-            for stage in range(STAGES):
-                use = (self._predictor().layers()[0][:-1] ** 2).mean(axis=1, keepdims=True) + 1e-12
-                state.decay[:] = self._decay(self.weight_decay_ / size, use / use.mean())
-                if stage <= tuning_stages:
-                    state.clock[boltzmann.AVERAGED] = 0
-                shares = (without_held if stage < tuning_stages else weights)[rows]
-                for left in range((total + stage) // STAGES, 0, -LONGEST_SHUFFLE):
-                    order = _resample(rows, shares, min(left, LONGEST_SHUFFLE), rng)
-                    self._learn(rule, (points, labels, codes, EQUAL_WEIGHTS), order, bar)
-                if stage < tuning_stages:
-                    scores, truth = self._scores(points[held]), labels[held]
-                    if self.codes_ is None:  # each bit is a choice between two classes
-                        scores, truth = scores[..., None] * [0, 1], codes[truth].astype(np.int64)
-                    excess = _overconfidence(scores, truth, weights[held] / weights[rows].mean())
-                    changed = self.weight_decay_ * np.exp(np.clip(4 * excess, -0.3, 0.7))
-                    self.weight_decay_ = float(np.clip(changed, *decay_range))
+    def _points(self, X: Any) -> Array:
+        # The full checks take fifty times as long as learning from one row.
+        points: Any = np.asarray(X) if type(X) in (np.ndarray, list) else None
+        is_plain = points is not None and points.ndim == 2 and points.dtype.kind == "f"
+        if not is_plain or points.shape[1] != self.n_features_in_:
+            points = inputs.as_points(self, X, reset=False, flat_ok=False)
+        if points.dtype != np.float64 or not points.flags.carray:
+            points = np.array(points, dtype=np.float64, order="C")
+        if np.count_nonzero(np.isfinite(points)) < points.size:
+            inputs.finite_range(points, inputs.column_names(self))
+        return points
 
-    def _learn(self, rule: Rule, data: tuple, rows: Indices, bar: tqdm | None = None) -> None:
-        points, labels, codes, weights = data
-        chunk = 1 + 50_000_000 // (200 + len(self.network_.weights))  # short, for Ctrl-C
-        for start in range(0, len(rows), chunk):
-            part = rows[start : start + chunk]
-            if not boltzmann.learn(
-                self.network_, rule, self._state_, points, labels, codes, weights, part
-            ):
-                self._forget()
-                raise ArithmeticError(
-                    "Learning diverged, so there is no model. "
-                    "Lower step_size, or keep standardize=True."
-                )
-            if bar is not None:
-                bar.update(len(part))
-
-    def _predictor(self) -> Network:
-        weights = self._state_.average if self.average else self.network_.weights
-        return self.network_._replace(weights=weights)
-
-    def _scores(self, points: Array) -> Array:
-        """Logits of the bits, or c . z for each class: independent bits renormalise to that too."""
-        z = mlp.predict(self._predictor(), boltzmann.standardised(points, self._state_.scaling))
-        return z @ self.codes_.T if self.codes_ is not None and self.codes_.size else z
-
-
-def _resample(rows: Indices, shares: Array, count: int, rng: np.random.Generator) -> Indices:
-    """`count` rows in random order, each as often as its share says, to within one."""
-    cumulative = np.cumsum(shares)
-    edges = np.floor(cumulative / cumulative[-1] * count + rng.random()).astype(np.int64)
-    return rng.permutation(np.repeat(rows, np.diff(edges, prepend=0)))
-
-
-def _overconfidence(scores: Array, truth: Indices, weights: Array) -> float:
-    """The fraction by which the scores should shrink: one Newton step, damped for few rows."""
-    p = softmax(scores, axis=-1)
-    gaps = scores - (p * scores).sum(axis=-1, keepdims=True)
-    slope = -weights @ np.take_along_axis(gaps, truth[..., None], axis=-1)[..., 0]
-    curvature = weights @ (p * gaps**2).sum(axis=-1)
-    return float(slope.sum() / (curvature.sum() + 50))
+    def _scores(self, X: Any) -> Array:
+        """The logit of each bit of a binary string, or ln P of each class up to a constant."""
+        check_is_fitted(self)
+        points, (_, codes, generating_function) = self._points(X), self._coding_
+        if codes is None:
+            return self._learner_.outputs(points, self.average)
+        return self._learner_.scores(points, codes, generating_function, self.average)

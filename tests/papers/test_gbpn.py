@@ -3,9 +3,11 @@ import pytest
 from scipy.special import log_expit, log_softmax
 
 from neuraldensity import GBPNClassifier, mlp
-from neuraldensity.papers import boltzmann
+from neuraldensity.numerics.random_signs import add_random_signs
+from neuraldensity.papers import gbpn
+from neuraldensity.streaming import loop
 
-RULE = boltzmann.Rule(0.02, 0.01, 0.3, 1000.0, 10.0, 1.5, 2, 1, 1000.0)
+RULE = gbpn.Rule(0.02, 0.01, 0.3, 1000.0, 10.0, 1.5, 2)
 BITS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
 CODES = np.array([[1.0, -2.0], [0.5, 0.3], [-1.0, 0.0]])
 LOG_P_OF_CLASS_1 = {
@@ -41,23 +43,23 @@ def test_bounding_step_is_the_slope_of_eq_11(w):
         return -1.5 * max(abs(u) - 10, 0) ** 4
 
     slope = (h(w + 1e-6) - h(w - 1e-6)) / 2e-6
-    assert boltzmann.bounding_step(w, 0.02, RULE) == pytest.approx(0.02 * slope, abs=1e-8)
+    assert gbpn.bounding_step(w, 0.02, RULE) == pytest.approx(0.02 * slope, abs=1e-8)
 
 
 @pytest.mark.parametrize("w", [18.0, -1e200])
 def test_bounding_step_never_overshoots(w):
-    assert boltzmann.bounding_step(w, 0.02, RULE) == -np.sign(w) * (abs(w) - 10)
+    assert gbpn.bounding_step(w, 0.02, RULE) == -np.sign(w) * (abs(w) - 10)
 
 
 def test_noise_falls_to_its_floor():
-    levels = [boltzmann.noise_level(seen, RULE) for seen in (0, 500, 1000, 10**9)]
+    levels = [gbpn.noise_level(seen, RULE) for seen in (0, 500, 1000, 10**9)]
     assert levels == pytest.approx([0.3, 0.155, 0.01, 0.01])
 
 
 def test_kicks_are_uncorrelated_between_weights_and_samples():
     kicks = np.zeros((4000, 130))
     for seen, row in enumerate(kicks):
-        boltzmann.perturb(row, 1.0, 5, seen)
+        add_random_signs(row, 1.0, 5, seen)
     pairs = np.hstack([kicks[1:], kicks[:-1]])
     assert abs(kicks.mean(axis=0)).max() < 0.08
     assert abs(pairs.T @ pairs / len(pairs) - np.eye(260)).max() < 0.08
@@ -70,3 +72,16 @@ def test_weights_with_no_gradient_diffuse_at_rate_sigma_squared(period):
     )
     model.partial_fit(np.zeros((800, 2000)), np.arange(800) % 2)
     assert model.network_.weights[:-1].var() == pytest.approx(0.1**2 * 0.01 * 800, rel=0.1)
+
+
+def test_from_paper_runs_the_printed_loop_and_the_engine_takes_the_same_steps(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 2)), rng.integers(3, size=300)
+    constants = {"bound": 0.5, "initial_noise": 0.3, "cooling_steps": 200, "random_state": 0}
+    with monkeypatch.context() as patch:
+        patch.delattr(loop, "learn")
+        printed = GBPNClassifier.from_paper(**constants).partial_fit(X, y)
+        GBPNClassifier.from_paper(n_updates=100).fit(X, y)
+    monkeypatch.delattr(gbpn, "learn")
+    averaging = GBPNClassifier.from_paper(average=True, **constants).partial_fit(X, y)
+    np.testing.assert_allclose(averaging.network_.weights, printed.network_.weights, atol=1e-12)

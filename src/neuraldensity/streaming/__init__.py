@@ -1,0 +1,1 @@
+"""What `GBPNClassifier`'s defaults add to the paper's rule: scaling, decay, averaging, stages."""
