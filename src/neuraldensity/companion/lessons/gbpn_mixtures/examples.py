@@ -1,6 +1,6 @@
 """Two-class sources whose true class probabilities are known: Thathachar and Arvind, Section IV."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class LabelledMixture:
         self.nodes, widths = quadrature(np.array([extent] * variables), 64 * 8**variables)
         joint = self.joint(self.nodes) * widths[:, None]
         self.masses = joint / joint.sum()  # of each node and class
+        self.entropy = -special.rel_entr(self.masses, self.masses.sum(1, keepdims=True)).sum()
 
     def joint(self, points: Array) -> Array:
         """Each class's probability times its density, shape (n, 2)."""
@@ -55,12 +56,17 @@ class LabelledMixture:
 
     def kullback_leibler(self, log_p: Array) -> float:
         """The paper's G, given ln P of both classes at `nodes`."""
-        q_log_q = special.rel_entr(self.masses, self.masses.sum(axis=1, keepdims=True))
-        return float((q_log_q - self.masses * log_p).sum())
+        return float(-(self.masses * log_p).sum() - self.entropy)
 
-    def measure(self, model: Any) -> float:
-        """G for a fitted classifier."""
-        return self.kullback_leibler(model.predict_log_proba(self.nodes))
+    def measure(self, probability: Callable[[Any], Any]) -> float:
+        """G for a function that gives P(1|x) at one x, which is a number if there is one input."""
+        p = np.array([probability(x) for x in self.nodes.squeeze()])
+        return self.kullback_leibler(np.log(np.column_stack([1 - p, p])))
+
+    @property
+    def blind_measure(self) -> float:
+        """G for always saying 50%."""
+        return self.kullback_leibler(np.log(0.5))
 
     def excess_error(self, model: Any) -> float:
         """How much more often the model errs than Bayes' rule does."""
@@ -94,3 +100,4 @@ TRAP = LabelledMixture(
     [(0.4, 0, stats.norm(-1, 0.5)), (0.4, 1, stats.norm(0, 0.5)), (0.2, 0, stats.norm(1, 0.5))],
     (-4, 4),
 )
+TRAPPED_WEIGHTS = [9.06, -9.96, -3.13, -0.22]  # u, b, v and c at that local minimum
