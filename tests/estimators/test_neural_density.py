@@ -93,7 +93,7 @@ def test_two_variables_with_a_bound():
 def test_ten_variables_have_unit_mass(capsys):
     truth = stats.multivariate_normal(np.zeros(10), 0.5 + np.eye(10) / 2)
     model = fitted(truth.rvs(300, random_state=0), progress=True)
-    assert "conditionals" in capsys.readouterr().err
+    assert "networks" in capsys.readouterr().err
     # If draws follow the pdf and it has unit mass, the mean of truth / pdf over them is one.
     draws = model.sample(20_000, random_state=0)
     assert np.exp(truth.logpdf(draws) - model.logpdf(draws)).mean() == pytest.approx(1, abs=0.02)

@@ -8,16 +8,16 @@ from neuraldensity.data import inputs
 from neuraldensity.data.sample import Sample
 from neuraldensity.ensemble.curve import Curve
 from neuraldensity.ensemble.fitting import fit_curve
-from neuraldensity.ensemble.joint import Joint, fit_joint
-from neuraldensity.ensemble.marginal import Marginal
-from neuraldensity.estimators.base import DensityEstimator
+from neuraldensity.ensemble.joint.fitting import fit_joint
+from neuraldensity.ensemble.joint.model import Joint
+from neuraldensity.ensemble.marginal import Marginal, fit_marginal
+from neuraldensity.estimators.conditioning import Conditioning
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
-from neuraldensity.numerics.threads import one_thread
 from neuraldensity.storage.archive import Stored
 
 
-class NeuralDensity(DensityEstimator):
+class NeuralDensity(Conditioning):
     """A neural density for 1 to 20 variables, with nothing to tune.
 
     It is the mean of many small networks, each trained on the likelihood of the data. `support` is
@@ -47,16 +47,22 @@ class NeuralDensity(DensityEstimator):
     def _fit(self, sample: Sample) -> None:
         rng = inputs.generator(self.random_state)
         if self.n_features_in_ > 1:
-            self.model_ = fit_joint(sample.merged(), rng, self.progress)
+            self._curves_ = [
+                fit_marginal(sample.column(j), rng) for j in range(len(sample.columns))
+            ]
+            self.model_ = fit_joint(sample, self._curves_, rng, self.progress)
         else:
             self.model_ = fit_curve(sample, rng)
 
     def _store_estimate(self) -> Stored:
+        if self.n_features_in_ > 1:
+            return self.model_.stored() | {"curves": [curve.stored() for curve in self._curves_]}
         return self.model_.stored()
 
     def _restore_estimate(self, stored: Stored) -> None:
         if self.n_features_in_ > 1:
             self.model_ = Joint.from_stored(stored, self.support_)
+            self._curves_ = [Marginal.from_stored(each) for each in stored["curves"]]
         else:
             self.model_ = Curve.from_stored(stored)
 
@@ -66,14 +72,12 @@ class NeuralDensity(DensityEstimator):
 
     def _logpdf(self, points: Array) -> Array:
         if isinstance(self.model_, Joint):
-            with one_thread():
-                return self.model_.logpdf(points)
+            return self.model_.logpdf(points)
         return self.model_.logpdf(points[:, 0])
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
         assert isinstance(self.model_, Joint)
-        with one_thread():
-            return self.model_.sample(n_samples, rng)
+        return self.model_.sample(n_samples, rng)
 
     def band(self, x: Any, level: float = 0.9) -> tuple[Any, Any]:
         """Lower and upper curves that hold the true density at each `x` with probability `level`.

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.mixture import GaussianMixture as Reference
 
-from neuraldensity.ensemble.gaussian_mixtures import fit_gaussian_mixture
+from neuraldensity.ensemble.joint.gaussian_mixtures import fit_gaussian_mixture
 from neuraldensity.numerics.threads import Workers
 
 OPEN = np.array([[-np.inf, np.inf]] * 2)

@@ -7,13 +7,13 @@ Sources: Dempster, Laird and Rubin (1977) for EM; Lee and Scott (2012) for trunc
 missing moments are found here by Monte Carlo.
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.cluster import kmeans_plusplus
+from scipy.special import softmax
 
-from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.arrays import Array, Indices, Mask
 from neuraldensity.numerics.threads import Workers
 
 THINNEST = 1e-7  # a variance, which gives collinear columns a thickness
@@ -27,18 +27,23 @@ CACHED_NUMBERS = 100_000  # rows times components that fit the processor's cache
 MOST_DRAWS = 1_000_000  # held at once while rejecting
 
 
-def inside(z: Array, box: Array) -> NDArray[np.bool]:
+def inside(z: Array, box: Array) -> Mask:
     return np.all((box[:, 0] <= z) & (z <= box[:, 1]), axis=1)
+
+
+@cache
+def _pairs(d: int) -> tuple[Any, ...]:
+    return np.triu_indices(d + 1)
 
 
 def _moments(z: Array) -> Array:
     """1, z and the products of pairs, a row each: a Gaussian's logarithm is linear in them."""
-    first, second = np.triu_indices(z.shape[1] + 1)
+    first, second = _pairs(z.shape[1])
     padded = np.vstack([np.ones(len(z)), z.T])
     return padded[first] * padded[second]
 
 
-class Bells(NamedTuple):
+class GaussianMixture(NamedTuple):
     """The weights are scaled so that the mass inside the box is one."""
 
     weights: Array
@@ -53,7 +58,7 @@ class Bells(NamedTuple):
         form = -centre_and_whiten.transpose(0, 2, 1) @ centre_and_whiten / 2
         log_volume = np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
         form[:, 0, 0] += np.log(self.weights) - log_volume - d / 2 * np.log(2 * np.pi)
-        first, second = np.triu_indices(d + 1)
+        first, second = _pairs(d)
         return form[:, first, second] * np.where(first == second, 1, 2)
 
     def logpdf(self, z: Array) -> Array:
@@ -65,6 +70,26 @@ class Bells(NamedTuple):
             terms = np.exp(np.maximum(logs, -50, dtype=np.float32))  # three times faster in single
             parts.append(top + np.log(terms.sum(axis=0, dtype=np.float64)))
         return np.concatenate(parts)
+
+    def of_columns(self, columns: Indices) -> "GaussianMixture":
+        """The mixture of `columns` alone, in that order. It ignores the box."""
+        rows = self.roots[:, columns]
+        roots = np.linalg.cholesky(rows @ rows.transpose(0, 2, 1))
+        return GaussianMixture(self.weights, self.means[:, columns], roots)
+
+    def given(self, z: Array, free: Mask) -> tuple[Array, Array, Array]:
+        """The mixture of the `free` columns for each row of the others. It ignores the box.
+
+        Returns weights (components, rows), means (components, free, rows) and the roots.
+        """
+        known = np.count_nonzero(~free)
+        _, means, roots = self.of_columns(np.argsort(free, kind="stable"))
+        whiten = np.linalg.inv(roots[:, :known, :known])
+        standard = whiten @ (z[:, ~free].T - means[:, :known, None])
+        log_volume = np.log(roots.diagonal(axis1=1, axis2=2)[:, :known]).sum(axis=1)
+        logs = (np.log(self.weights) - log_volume)[:, None] - np.square(standard).sum(axis=1) / 2
+        centres = means[:, known:, None] + roots[:, known:, :known] @ standard
+        return softmax(logs, axis=0), centres, roots[:, known:, known:]
 
     def draws(self, count: int, rng: np.random.Generator) -> Array:
         """Draws that ignore the box, in the order of their components."""
@@ -82,12 +107,14 @@ class Bells(NamedTuple):
             kept = np.vstack([kept, z[inside(z, box)]])
         return rng.permutation(kept)[:count]
 
-    def normalised(self, box: Array, draws: int, rng: np.random.Generator) -> "Bells":
+    def normalised(self, box: Array, draws: int, rng: np.random.Generator) -> "GaussianMixture":
         share = inside(self.draws(draws, rng), box).mean() if np.isfinite(box).any() else 1
         return self._replace(weights=self.weights / self.weights.sum() / max(share, 1 / draws))
 
     @classmethod
-    def mean(cls, members: list["Bells"], shares: Array | None = None) -> "Bells":
+    def mean(
+        cls, members: list["GaussianMixture"], shares: Array | None = None
+    ) -> "GaussianMixture":
         shares = np.full(len(members), 1 / len(members)) if shares is None else shares
         scaled = [
             member._replace(weights=member.weights * share)
@@ -96,15 +123,17 @@ class Bells(NamedTuple):
         return cls(*map(np.concatenate, zip(*scaled)))
 
 
-def _expect(mixture: Bells, moments: Array, counts: Array | float) -> Array:
+def _expect(mixture: GaussianMixture, moments: Array, counts: Array | float) -> Array:
     """The E step: each component's sums of `_moments`, over the rows that it is responsible for."""
     outliers = OUTLIER_SHARE * OUTLIER_SPAN ** -mixture.means.shape[1]
-    densities = np.exp(np.maximum(mixture.coefficients() @ moments, -100))
-    return (densities * (counts / (densities.sum(axis=0) + outliers))) @ moments.T
+    shares = mixture.coefficients() @ moments
+    np.exp(np.maximum(shares, -100, out=shares), out=shares)
+    shares *= counts / (shares.sum(axis=0) + outliers)
+    return shares @ moments.T
 
 
 def _expect_beyond(
-    mixture: Bells, box: Array, seen: float, n_draws: int, rng: np.random.Generator
+    mixture: GaussianMixture, box: Array, seen: float, n_draws: int, rng: np.random.Generator
 ) -> Array:
     """The same for the rows that the box has cut off. Without them the edges would sag."""
     draws = mixture.draws(n_draws, rng)
@@ -113,10 +142,10 @@ def _expect_beyond(
     return _expect(mixture, _moments(lost), seen / kept)
 
 
-def _maximise(sums: Array, d: int) -> Bells:
+def _maximise(sums: Array, d: int) -> GaussianMixture:
     """The M step. A component that holds less than one row is dropped."""
     sums = sums[sums[:, 0] > min(1, sums[:, 0].max() / 2)]
-    first, second = np.triu_indices(d + 1)
+    first, second = _pairs(d)
     full = np.empty((len(sums), d + 1, d + 1))
     full[:, first, second] = full[:, second, first] = sums
     counts = full[:, :1, :1]
@@ -130,20 +159,26 @@ def _maximise(sums: Array, d: int) -> Bells:
     # A component with few rows is less sure of its mean and shape, and so predicts more widely.
     covariances = shrunk * (1 + d / (counts + d))
     roots = np.linalg.cholesky(covariances + THINNEST * np.eye(d))
-    return Bells(counts.ravel() / counts.sum(), means[:, 0], roots)
+    return GaussianMixture(counts.ravel() / counts.sum(), means[:, 0], roots)
 
 
-def _first_members(z: Array, size: int, rng: np.random.Generator) -> NDArray[np.bool]:
-    """For each of `size` seeds, spread by k-means++, whether it is the nearest to each row."""
-    some = z[rng.permutation(len(z))[: SEEDING_ROWS * size]]
-    seeds, _ = kmeans_plusplus(some, size, random_state=rng.integers(2**31), n_local_trials=1)
+def _first_members(z: Array, size: int, rng: np.random.Generator) -> Mask:
+    """For each of `size` seeds, whether it is the nearest to each row.
+
+    Each seed is drawn in proportion to its squared distance from the earlier ones (k-means++).
+    """
+    some = z[rng.choice(len(z), min(len(z), SEEDING_ROWS * size), replace=False)]
+    seeds, distances = np.empty((size, z.shape[1])), np.full(len(some), 1e30)
+    for seed, level in zip(seeds, rng.random(size)):
+        seed[:] = some[np.searchsorted(distances.cumsum()[:-1], level * distances.sum())]
+        distances = np.minimum(distances, np.square(some - seed).sum(axis=1))
     nearness = seeds @ z.T - np.square(seeds).sum(axis=1)[:, None] / 2
     return nearness.argmax(axis=0) == np.arange(size)[:, None]
 
 
 def fit_gaussian_mixture(
     z: Array, counts: Array, size: int, box: Array, rng: np.random.Generator, workers: Workers
-) -> Bells:
+) -> GaussianMixture:
     """At most `size` components, for rows that count as `counts` observations each."""
     d, moments = z.shape[1], _moments(z)
     mixture = _maximise(_first_members(z, size, rng) * counts @ moments.T, d)
