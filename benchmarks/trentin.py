@@ -11,6 +11,11 @@ from neuraldensity.metrics import ise
 MIXTURE = fisher_tippett()
 LOW, HIGH = MIXTURE.extent
 SEEDS = range(20)
+RUNS = {
+    "as printed": {},
+    "with importance weights": {"integration": "importance", "sigma": 0.15, "rho": 0.1},
+    "with quadrature": {"integration": "quadrature", "rho": 0.1},
+}
 NETWORKS = SoftConstrainedMLP, ParzenNeuralNetwork
 
 
@@ -53,14 +58,15 @@ def numpy_paper_run(x, epochs, rng):
 
 def paper_speed():
     x = MIXTURE.sample(200, 0).clip(LOW, HIGH)
-    model = SoftConstrainedMLP.from_paper(support=(LOW, HIGH), random_state=0)
     SoftConstrainedMLP.from_paper(epochs=1).fit(x)
-    ours = seconds(model.fit, x, repeat=2)
+    times = {}
+    for name, changes in RUNS.items():
+        model = SoftConstrainedMLP.from_paper(support=(LOW, HIGH), random_state=0, **changes)
+        times[name] = seconds(model.fit, x, repeat=2)
+        row(f"the paper's 60,000 epochs, {name}", f"{times[name]:.2f} s")
     plain = 200 * seconds(numpy_paper_run, x, 300, np.random.default_rng(0), repeat=2)
-    row("the paper's run as printed", "about 2 s", f"{ours:.2f} s")
-    row(
-        "times faster than NumPy (300 epochs, scaled)", "100", f"{plain / ours:.0f} ({plain:.0f} s)"
-    )
+    ratio = plain / times["as printed"]
+    row("as printed: times faster than NumPy (300 epochs, scaled)", f"{ratio:.0f} ({plain:.0f} s)")
 
 
 def fitted(Model, truth, n, **settings):
@@ -74,23 +80,19 @@ def parzen_errors(truth, n, seeds):
 
 
 def accuracy():
-    for n, median, worst in (200, 0.075, 0.2), (1000, 0.025, 0.06):
+    for n in 200, 1000:
         models, errors = fitted(SoftConstrainedMLP, MIXTURE, n)
         name = f"SoftConstrainedMLP, mixture, n = {n:,}"
-        row(f"{name}: median ISE", f"{median}", f"{np.median(errors):.4f}")
-        row(f"{name}: worst ISE", f"{worst}", f"{max(errors):.4f}")
+        row(f"{name}: median ISE", f"{np.median(errors):.4f}")
+        row(f"{name}: worst ISE", f"{max(errors):.4f}")
         gap = max(abs(model.integral_curve_[-1] - 1) for model in models)
-        final = max(abs(model.integral_ - 1) for model in models)
-        row(f"{name}: worst distance of `integral_` from 1", "0.02", f"{final:.4f}")
-        row(f"{name}: the same before the output's bias is solved", "", f"{gap:.4f}")
+        row(f"{name}: worst distance of the trained integral from 1", f"{gap:.4f}")
         tuned = np.median(parzen_errors(MIXTURE, n, SEEDS))
-        row(
-            f"{name}: median ISE over tuned Parzen's", "under 1", f"{np.median(errors) / tuned:.2f}"
-        )
+        row(f"{name}: median ISE over tuned Parzen's", f"{np.median(errors) / tuned:.2f}")
     _, errors = fitted(ParzenNeuralNetwork, exponential(), 100, support=(0, None))
-    row("ParzenNeuralNetwork, exponential, n = 100: median ISE", "0.02", f"{np.median(errors):.4f}")
+    row("ParzenNeuralNetwork, exponential, n = 100: median ISE", f"{np.median(errors):.4f}")
     _, errors = fitted(ParzenNeuralNetwork, MIXTURE, 200)
-    row("ParzenNeuralNetwork, mixture, n = 200: median ISE", "0.075", f"{np.median(errors):.4f}")
+    row("ParzenNeuralNetwork, mixture, n = 200: median ISE", f"{np.median(errors):.4f}")
 
 
 def other_densities(n=1000, seeds=range(3)):
@@ -104,25 +106,21 @@ def other_densities(n=1000, seeds=range(3)):
         ]
         ratios = np.exp((np.log(errors).reshape(tuned.shape) - tuned).mean(axis=1))
         name = f"{Model.__name__}, {len(truths)} densities, n = {n:,}: ISE over tuned Parzen's"
-        row(name, "", f"{np.exp(np.log(ratios).mean()):.2f} (worst density {ratios.max():.1f})")
+        row(name, f"{np.exp(np.log(ratios).mean()):.2f} (worst density {ratios.max():.1f})")
 
 
 def fit_speed():
     small, large = MIXTURE.sample(1000, 0), MIXTURE.sample(10**6, 0)
     for Model in NETWORKS:
         fit, name = Model(random_state=0).fit, Model.__name__
-        row(
-            f"{name}: fit, n = 1,000",
-            "0.25 s",
-            f"{seconds(fit, small, repeat=3):.3f} s",
-        )
+        row(f"{name}: fit, n = 1,000", f"{seconds(fit, small, repeat=3):.3f} s")
         taken = seconds(fit, large)
         peak = peak_megabytes(fit, large)
-        row(f"{name}: fit, n = 1,000,000", "10 s, 1 GB", f"{taken:.2f} s, {peak:.0f} MB")
+        row(f"{name}: fit, n = 1,000,000", f"{taken:.2f} s, {peak:.0f} MB")
 
 
 if __name__ == "__main__":
-    header("what", "target", "measured")
+    header("what", "measured")
     with threadpool_limits(1):
         paper_speed()
         accuracy()

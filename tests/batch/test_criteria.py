@@ -16,7 +16,7 @@ FRAME, ENDS = Frame.linear(np.zeros(2), np.ones(2)), np.array([[-1.0, 2.0], [-3.
 @pytest.mark.parametrize("kind", [PlainDomain, EnvelopedDomain])
 @pytest.mark.parametrize("method", ["parzen", "soft-constrained"])
 def test_the_jacobian_matches_finite_differences(kind, method):
-    rng, domain = np.random.default_rng(0), kind(FRAME, ENDS)
+    rng, domain = np.random.default_rng(0), kind(FRAME, ENDS, ENDS)
     network = mlp.Network.random((2, 3, 1), rng, output=mlp.EXPONENTIAL)
     patterns = mlp.Patterns(rng.random((20, 2)), rng.random(20), rng.random(20))
     criterion = partial(equation_1, domain, 0.5)

@@ -8,7 +8,8 @@ from neuraldensity.data.frame import Frame
 
 def domain(kind, d):
     """z is x, and each variable runs from -1 to 3."""
-    box = kind(Frame.linear(np.zeros(d), np.ones(d)), np.tile([-1.0, 3.0], (d, 1)))
+    ends = np.tile([-1.0, 3.0], (d, 1))
+    box = kind(Frame.linear(np.zeros(d), np.ones(d)), ends, ends)
     return box.with_cells(np.random.default_rng(0).normal(0, 0.01, 100)) if d == 1 else box
 
 

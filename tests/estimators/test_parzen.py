@@ -153,6 +153,16 @@ def test_a_point_mass_leaves_the_bandwidth_to_the_rest():
     assert model.bandwidth_ == pytest.approx(ParzenWindow().fit(rest).bandwidth_, rel=0.1)
 
 
+def test_leave_one_out_counts_the_rows_of_a_point_mass():
+    x = np.where(np.arange(300) % 3, BENCHMARK_DENSITIES["gamma"].sample(300, 0), 0)
+    weights = np.arange(300) > 0
+    with pytest.warns(UserWarning, match="point mass"):
+        model = ParzenWindow(0.5).fit(x, sample_weight=weights)
+    others = np.delete(x[x > 0], 2)  # the fourth row that has any weight is x[4]
+    expected = [model.pdf(0.0), 200 / 299 * stats.norm.pdf(x[4], others, 0.5).mean()]
+    np.testing.assert_allclose(np.exp(model.leave_one_out([2, 3])), expected)
+
+
 def test_no_array_of_all_pairs_is_made():
     points = np.random.default_rng(0).normal(size=(4000, 2))
     model = ParzenWindow(0.3).fit(points)

@@ -19,7 +19,7 @@ CEILING_LEVEL = 0.999
 
 @dataclass(frozen=True)
 class NetworkDensity:
-    """Inside the domain, p(x) = output(z) envelope(z) |dz/dx| / integral; outside it, zero."""
+    """In the domain, p(x) = output(z) envelope(z) fade(x) |dz/dx| / integral; outside, zero."""
 
     network: Network
     domain: PlainDomain
@@ -43,12 +43,22 @@ class NetworkDensity:
         frame = self.domain.frame
         x = np.clip(points, *self.domain.ends.T)
         z = frame.forward(x)
-        logs = mlp.predict(self.network, z)[:, 0]
-        with np.errstate(divide="ignore"):
-            logs = np.log(logs / self.integral)
-        logs += self.domain.log_envelope(z) + frame.log_jacobian(x)
+        logs = self._log_output(z) - np.log(self.integral)
+        logs += self.domain.log_envelope(z) + self.domain.log_fade(x) + frame.log_jacobian(x)
         logs[(x != points).any(axis=1)] = -np.inf
         return logs
+
+    def _log_output(self, z: Array) -> Array:
+        if self.network.output == mlp.EXPONENTIAL:  # its net input, which cannot underflow
+            return mlp.predict(self.network._replace(output=mlp.LINEAR), z)[:, 0]
+        with np.errstate(divide="ignore"):
+            return np.log(mlp.predict(self.network, z)[:, 0])
+
+    def weighted_points(self) -> tuple[Array, Array]:
+        """Points that cover the domain, and the share of the mass that each stands for."""
+        z, weights = self.domain.rule(INTEGRAL_POINTS)
+        masses = weights * mlp.predict(self.network, z)[:, 0]
+        return self.domain.frame.inverse(z), masses / masses.sum()
 
     def knots(self) -> Array:
         """For one variable: points that span the domain, close enough to see each peak."""
@@ -68,6 +78,6 @@ class NetworkDensity:
 
     @cached_property
     def _ceiling(self) -> float:
-        z, weights = self.domain.rule(INTEGRAL_POINTS)
-        heights = INTEGRAL_POINTS * weights * mlp.predict(self.network, z)[:, 0]
+        _, shares = self.weighted_points()
+        heights = INTEGRAL_POINTS * self.integral * shares
         return 2 * np.quantile(heights, CEILING_LEVEL, weights=heights, method="inverted_cdf")

@@ -14,7 +14,8 @@ from scipy import special
 from neuraldensity.data.frame import THICKNESS, Frame
 from neuraldensity.data.sample import Sample
 from neuraldensity.integration import quadrature, sobol_points
-from neuraldensity.numerics.arrays import Array, Mask
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.numerics.tables import too_abrupt
 
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 
@@ -22,6 +23,7 @@ FRAME_ROWS = 5000  # enough to choose a bend and a correlation
 PLAIN_MARGIN = 0.1  # of the data's range: nothing holds the network down beyond it, so stay close
 ENVELOPED_MARGIN = 4  # standard deviations, over which the envelope falls by e^8 or more
 EDGES = 64  # one variable's cells have this many even edges, and as many at the data's quantiles
+MOST_HALVINGS = 20  # enough for a cluster a million times narrower than its surroundings
 POINTS_PER_CELL_POINT = 1024  # a rule of this many Sobol points matches one point in every cell
 LEAST_VARIANCE = 1e-30  # keeps a window of no width from dividing by zero
 
@@ -32,29 +34,30 @@ class PlainDomain:
 
     frame: Frame
     ends: Array  # a row (low, high) for each variable, in the data's units
+    extremes: Array  # likewise, of the data
     cell_edges: Array | None = None  # in z, for one variable's quadrature
 
     mixes_columns: ClassVar[bool] = False
     reach: ClassVar[float] = np.inf  # in z: there is no mass to integrate beyond it
 
     @classmethod
-    def around(cls, sample: Sample, normalize: bool, spiked: Mask) -> Self:
+    def around(cls, sample: Sample, normalize: bool) -> Self:
         """The support, with each open side closed at a margin beyond the data."""
         x = sample.points
         frame = Frame.linear(np.zeros(x.shape[1]), np.ones(x.shape[1]))
         if normalize:
             some = sample.thinned(FRAME_ROWS)
-            frame = Frame.gaussian(some.points, some.weights, sample.n_effective, cls.mixes_columns)
+            # One more row, spread over all of them: a few heavy rows must not set the scale alone.
+            n = sample.n_effective
+            weights = (n * some.weights + 1 / len(some.weights)) / (n + 1)
+            frame = Frame.gaussian(some.points, weights, n, cls.mixes_columns)
         extremes = np.array([x.min(axis=0), x.max(axis=0)])
         low, high = frame.bend(extremes)
         margin = cls._margin(frame, high - low)
         with np.errstate(over="ignore"):
             closed = frame.unbend(np.array([low - margin, high + margin])).T
-        # A point mass bends its column so hard that a margin in z would be vast in x.
-        near = extremes.T + np.outer(sample.scale, [-1, 1])
-        closed[spiked] = near[spiked]
         ends = np.where(np.isfinite(sample.support), sample.support, np.nan_to_num(closed))
-        return cls(frame, ends)
+        return cls(frame, ends, extremes.T)
 
     @staticmethod
     def _margin(frame: Frame, bent_range: Array) -> Array:
@@ -84,6 +87,10 @@ class PlainDomain:
     def log_envelope(self, z: Array) -> Array:
         return np.zeros(len(z))
 
+    def log_fade(self, x: Array) -> Array:
+        """What multiplies the density beyond the data, besides the envelope."""
+        return np.zeros(len(x))
+
     def unblur(self, z: Array, variance: Array | float) -> Array:
         """The factor by which a window of this variance underestimates the envelope at z."""
         return np.ones(len(z))
@@ -91,7 +98,7 @@ class PlainDomain:
     def spread(self, cube: Array) -> tuple[Array, Array]:
         """Carry points of the unit cube into the domain, in z.
 
-        Their weights sum the network's output to the integral of output times envelope.
+        Their weights sum the network's output to the integral of output, envelope and fade.
         """
         low, high = self.box.T
         return low + (high - low) * cube, np.full(len(cube), np.prod(high - low) / len(cube))
@@ -103,7 +110,8 @@ class PlainDomain:
         nodes, shares = quadrature(np.array([[0.0, 1.0]]), max(count // POINTS_PER_CELL_POINT, 2))
         widths = np.diff(self.cell_edges)[:, None]
         z = (self.cell_edges[:-1, None] + widths * nodes.T).reshape(-1, 1)
-        return z, (widths * shares).ravel() * np.exp(self.log_envelope(z))
+        log_factors = self.log_envelope(z) + self.log_fade(self.frame.inverse(z))
+        return z, (widths * shares).ravel() * np.exp(log_factors)
 
 
 class EnvelopedDomain(PlainDomain):
@@ -128,6 +136,11 @@ class EnvelopedDomain(PlainDomain):
     def log_envelope(self, z: Array) -> Array:
         return -np.einsum("ij,ij->i", z, z) / 2 - z.shape[1] * LOG_ROOT_2PI
 
+    def log_fade(self, x: Array) -> Array:
+        """A factor e for each range of the data. A hard bend would give tails far beyond it."""
+        low, high = self.extremes.T
+        return -np.sum(np.abs(x - x.clip(low, high)) / (high - low), axis=1)
+
     def unblur(self, z: Array, variance: Array | float) -> Array:
         """It undoes the flattening of the peak, and the loss of mass across the domain's ends."""
         wider = 1 + np.reshape(variance, (-1, 1))  # the variance of the blurred envelope
@@ -148,13 +161,12 @@ class EnvelopedDomain(PlainDomain):
         bent = self.frame.unmix(z)
         z = z[((low <= bent) & (bent <= high)).all(axis=1)]
         ratio = np.exp(self.log_envelope(z) - self.log_envelope(z / width)) * width**d
-        return z, ratio / count
+        return z, ratio * np.exp(self.log_fade(self.frame.inverse(z))) / count
 
 
 def _graded(dense: Array) -> Array:
     """Halve cells far wider than a neighbour: a cluster's flank must not fall inside one."""
-    for _ in range(20):
+    for _ in range(MOST_HALVINGS):
         widths = np.diff(dense)
-        narrowest = np.minimum(np.r_[np.inf, widths[:-1]], np.r_[widths[1:], np.inf])
-        dense = np.union1d(dense, (dense[:-1] + widths / 2)[widths > 4 * narrowest])
+        dense = np.union1d(dense, (dense[:-1] + widths / 2)[too_abrupt(widths)])
     return dense

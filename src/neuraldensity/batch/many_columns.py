@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neuraldensity import mlp
+from neuraldensity.baselines.stand_in import without_copies
 from neuraldensity.batch.least_squares import regress
 from neuraldensity.batch.parzen_network import check_targets
 from neuraldensity.data import inputs
@@ -54,7 +55,7 @@ class Settings(NamedTuple):
 
 
 def fit_logarithms(sample: Sample, settings: Settings, rng: np.random.Generator) -> LogNetwork:
-    sample = sample.thinned(MOST_ROWS)
+    sample = without_copies(sample).thinned(MOST_ROWS)
     d, weights = sample.points.shape[1], sample.weights
     centre, scale = _centre_and_scale(sample, one_unit=settings.bandwidth is not None)
     frame = Frame.linear(centre, scale)

@@ -47,11 +47,12 @@ SEVERAL_VARIABLES = Plan(
 # A network has UNITS n^GROWTH hidden units: 19 for 200 rows, and 73 for a million.
 UNITS = 8
 GROWTH = 0.16
+STEEPEST = 2  # times the inverse of the rounding step: a steeper unit could learn the steps
 STEPS = 30  # of Levenberg-Marquardt, which mostly stops sooner
 LEAST_GAIN = 0.02  # in units of one row's squared error: a step that gains less is the last
 SCORE_POINTS = 2**14  # for the integral that normalises a network's likelihood
 FLOOR = 1e-3  # of the rough estimate, under the likelihood: no stray point may decide the score
-TINY = 1e-300  # a collapsed network then scores low, and raises nothing
+TINY = 1e-300  # guards a division by zero
 
 # The start also follows the rough estimate at probes off the data, or it could soar there.
 PROBES = 256
@@ -114,6 +115,7 @@ class _Trainer:
         self.residuals, self.architecture, self.plan = residuals, architecture, plan
         self.n = min(data.in_z.n_effective, plan.most_rows)
         self.z, self.row_weights = data.z, data.row_weights
+        self.steepest = STEEPEST / (data.steps_in_z() + TINY)
         self.envelope = np.exp(data.domain.log_envelope(self.z))
         self.nodes, self.node_weights = data.domain.rule(SCORE_POINTS)
 
@@ -139,7 +141,7 @@ class _Trainer:
         starts.flatten(network, 1 / self.node_weights.sum())
         # Units are sharp where points are close. The root keeps those in a tail from going flat.
         closeness = np.maximum(self.rough, np.sqrt(self.rough)) ** (1 / d)
-        slopes = sharpness * network.smoothness * closeness
+        slopes = network.smoothness * np.minimum(sharpness * closeness, self.steepest)
         unit_slopes = starts.place_units(network, self.z, slopes, rng)
         if network.output == mlp.EXPONENTIAL:
             weights = self.n * self.probe_weights

@@ -13,14 +13,11 @@ from neuraldensity.numerics.arrays import Array, Indices
 from neuraldensity.numerics.resampling import resample
 from neuraldensity.papers.nearest_neighbours import log_ball_volume, neighbour_count
 
-# Rows that the targets draw on. With several variables a target costs more, and gains less.
-MOST_ROWS_ON_A_LINE = 1_000_000
-MOST_ROWS = 50_000
 FEWEST_NEIGHBOURS = 4  # with fewer, a kn-NN estimate is mostly noise
 
 
 class TrainingData(NamedTuple):
-    """The sample with its ties undone, in both coordinates, and the rows that become patterns."""
+    """An untied sample in both coordinates, and the rows that become patterns."""
 
     domain: PlainDomain
     in_x: Sample
@@ -31,17 +28,15 @@ class TrainingData(NamedTuple):
     @classmethod
     def prepare(
         cls,
-        sample: Sample,
+        in_x: Sample,
         kind: type[PlainDomain],
         normalize: bool,
         most_patterns: int,
         rng: np.random.Generator,
     ) -> "TrainingData":
-        d = sample.points.shape[1]
+        d = in_x.points.shape[1]
         zeros, ones = np.zeros(d), np.ones(d)
-        spiked = np.array([len(atoms) > 0 for atoms in sample.atoms]) & (d > 1)
-        in_x = replace(sample, points=sample.jittered(rng), step=zeros, atoms=[np.empty(0)] * d)
-        domain = kind.around(in_x, normalize, spiked)
+        domain = kind.around(in_x, normalize)
         z, everywhere = domain.training_points(in_x.points, rng), inputs.check_support(None, d)
         in_z = replace(in_x, points=z, support=everywhere, centre=zeros, scale=ones)
         rows, row_weights = _stand_ins(in_x.points[:, 0], in_x.weights, most_patterns, rng)
@@ -63,6 +58,13 @@ class TrainingData(NamedTuple):
         """Whether this is the papers' case: every row a pattern, equal weights, no envelope."""
         is_whole = len(self.rows) == len(self.in_z.points) and not self.in_z.weighted
         return is_whole and type(self.domain) is PlainDomain
+
+    def steps_in_z(self) -> Array:
+        """For one variable, the rounding step at each pattern. Several never resolve theirs."""
+        if self.d > 1:
+            return np.zeros(len(self.rows))
+        stretch = np.exp(self.domain.frame.log_jacobian(self.in_x.points[self.rows]))
+        return self.in_x.step[0] * stretch
 
     def usable_k(self, k: float) -> float:
         """`k`, raised until a ball holds a few points and, on a line, the patterns' balls meet."""

@@ -33,7 +33,6 @@ class Sample:
     centre: Array  # the median, without the point masses
     scale: Array  # positive; the standard deviation of a Gaussian with the same quartiles
     step: Array  # the rounding step, or zero: no bandwidth, radius or cell should go below it
-    atoms: list[Array]
     copies: float = 1.0  # how many rows, by weight, `merged` has made into one
 
     @property
@@ -74,7 +73,6 @@ class Sample:
             weights=weights / weights.sum(),
             n_effective=column.worth / column.serial_factor,
             columns=[replace(column, masses=column.masses.none())],
-            atoms=[np.empty(0)],
             low=points.min(axis=0),
             high=points.max(axis=0),
         )
@@ -225,7 +223,6 @@ def checked_sample(
         n_effective=_effective_size(columns, len(points) if weights is None else kish(weights)),
         support=bounds,
         columns=columns,
-        atoms=[column.masses.values for column in columns],
         low=low,
         high=high,
         centre=np.array([column.centre for column in columns]),
@@ -237,7 +234,3 @@ def checked_sample(
         some = sample.thinned(SUMMARY_ROWS).points
         _warn_if_collinear((some - sample.centre) / sample.scale, names)
     return sample
-
-
-def on_a_grid(x: Array, step: float) -> bool:
-    return step > 0

@@ -1,12 +1,11 @@
 """The estimator for kn nearest neighbours."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from neuraldensity.baselines.neighbours import Neighbours
+from neuraldensity.baselines.stand_in import evened_at_bounds, in_any_order, untied
 from neuraldensity.data.inputs import Support
 from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
@@ -21,8 +20,8 @@ class KNNDensity(DensityEstimator):
     """The share of the data in the smallest ball that holds kn points, over the ball's volume.
 
     It is no density: its integral is infinite, so it has no `sample`, `cdf` or `ppf`. Distances
-    count each column in units of its robust scale. Rounded values are first spread over their
-    rounding step, or balls would have no volume.
+    count each column in units of its robust scale. Tied values are first spread over the
+    stretch that they stand for, or balls would have no volume.
 
     Parameters
     ----------
@@ -56,8 +55,8 @@ class KNNDensity(DensityEstimator):
 
     def _fit(self, sample: Sample) -> None:
         check_parameters(self, ALLOWED)
-        untied = replace(sample, points=sample.jittered(np.random.default_rng(0)))
-        self._keep(Neighbours.among(untied, self.k))
+        stand_in = untied(in_any_order(evened_at_bounds(sample)))
+        self._keep(Neighbours.among(stand_in, self.k))
 
     def _keep(self, neighbours: Neighbours) -> None:
         self._neighbours_, self.n_neighbors_ = neighbours, neighbours.count

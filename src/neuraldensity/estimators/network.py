@@ -1,7 +1,6 @@
 """What the estimators of Trentin's two networks share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -10,10 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from neuraldensity import mlp
+from neuraldensity.baselines.stand_in import evened_at_bounds, untied, without_copies
 from neuraldensity.batch import starts
 from neuraldensity.batch.density import NetworkDensity
 from neuraldensity.batch.domains import EnvelopedDomain, PlainDomain
-from neuraldensity.batch.training_data import MOST_ROWS, MOST_ROWS_ON_A_LINE, TrainingData
+from neuraldensity.batch.gaps import Gaps, Opening
+from neuraldensity.batch.training_data import TrainingData
 from neuraldensity.data import inputs
 from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
@@ -26,6 +27,9 @@ from neuraldensity.storage.parts import restore_frame, restore_network, store_fr
 OUTPUTS = {"exponential": mlp.EXPONENTIAL, "sigmoid": mlp.AMPLITUDE, "clipped": mlp.CLIPPED}
 MOST_VARIABLES = 10  # beyond this no integral is reliable
 MOST_UNITS = 256  # a step of the batch solver costs the cube of the number of weights
+# Rows that the targets draw on. With several variables a target costs more, and gains less.
+MOST_ROWS_ON_A_LINE = 1_000_000
+MOST_ROWS = 50_000
 MOST_PATTERNS = 2000
 MOST_PATTERNS_IN_BATCH_ON_A_LINE = 512  # evenly ranked, so these are enough
 SNAPSHOTS = 101
@@ -70,30 +74,36 @@ class NetworkEstimator(DensityEstimator):
         check_is_fitted(self)
         return self.pdf(X) * self.integral_
 
+    def _patterns(self, data: TrainingData) -> Patterns:
+        """The training set: the data's rows first, with a memory-based estimate at each."""
+        raise NotImplementedError
+
+    def _train_in_batch(
+        self, data: TrainingData, patterns: Patterns, rng: np.random.Generator
+    ) -> Network:
+        raise NotImplementedError
+
+    def _train_online(
+        self, data: TrainingData, patterns: Patterns, rng: np.random.Generator
+    ) -> Network:
+        raise NotImplementedError
+
     def _architecture(self) -> starts.Architecture:
         output = OUTPUTS[self.output]
         return starts.Architecture(self.hidden, output, self.smoothness, self.amplitude)
 
-    def _training_data(self, sample: Sample, rng: np.random.Generator) -> TrainingData:
+    def _fit_density(self, sample: Sample, rng: np.random.Generator) -> None:
         in_batch, on_a_line = self.solver == "batch", self.n_features_in_ == 1
+        most_rows = MOST_ROWS_ON_A_LINE if on_a_line else MOST_ROWS
+        sample = untied(without_copies(evened_at_bounds(sample)).thinned(most_rows))
+        gaps = Gaps.of(sample) if self.normalize else Gaps()
         kind = EnvelopedDomain if self.envelope and self.normalize and in_batch else PlainDomain
         most = MOST_PATTERNS_IN_BATCH_ON_A_LINE if in_batch and on_a_line else MOST_PATTERNS
-        sample = self._without_spikes(
-            sample.thinned(MOST_ROWS_ON_A_LINE if on_a_line else MOST_ROWS)
-        )
-        return TrainingData.prepare(sample, kind, self.normalize, most, rng)
+        data = TrainingData.prepare(gaps.opened_sample(sample), kind, self.normalize, most, rng)
 
-    def _without_spikes(self, sample: Sample) -> Sample:
-        """Set one variable's point masses aside as rows (low, high, mass): no network fits them."""
-        self.spikes_ = np.empty((0, 3))
-        if len(sample.atoms) > 1 or not len(sample.atoms[0]):
-            return sample
-        within = sample.in_spikes()
-        self.spikes_ = np.column_stack([sample.spike_ends, sample.weights @ within])
-        rest = ~within.any(axis=1)
-        weights = sample.weights[rest] / sample.weights[rest].sum()
-        n = 1 / (weights @ weights)
-        return replace(sample, points=sample.points[rest], weights=weights, n_effective=n)
+        train = self._train_in_batch if in_batch else self._train_online
+        density = NetworkDensity.normalised(train(data, self._patterns(data), rng), data.domain)
+        self._keep(density, gaps.with_exact_shares(sample, density))
 
     def _online_start(
         self, data: TrainingData, patterns: Patterns, rng: np.random.Generator
@@ -120,25 +130,20 @@ class NetworkEstimator(DensityEstimator):
                 snapshots.append(network.weights.copy())
         self.snapshot_epochs_, self.snapshots_ = marks, np.array(snapshots)
 
-    def _keep(self, density: NetworkDensity) -> None:
-        self._density_ = density
+    def _keep(self, density: NetworkDensity, gaps: Gaps) -> None:
+        self._density_, self._gaps_ = density, gaps
         self.network_, self.integral_ = density.network, density.integral
-        self.frame_, self.domain_ = density.domain.frame, density.domain.ends
+        self.frame_ = density.domain.frame
+        self.domain_ = self._gaps_.close(density.domain.ends.T).T
 
     def _logpdf(self, points: Array) -> Array:
-        logs = self._density_.logpdf(points) + np.log1p(-self.spikes_[:, 2].sum())
-        for start, stop, mass in self.spikes_:
-            within = (start <= points[:, 0]) & (points[:, 0] <= stop)
-            logs[within] = np.logaddexp(logs[within], np.log(mass / (stop - start)))
-        return logs
+        return self._density_.logpdf(self._gaps_.open(points)) + self._gaps_.log_jacobian(points)
 
     def _knots(self) -> Array:
-        ends, outwards = np.vstack([self.spikes_[:, :2], self.domain_]), [-np.inf, np.inf]
-        knots = [self._density_.knots(), ends, np.nextafter(ends, outwards)]
-        return np.concatenate(knots, axis=None)
+        return self._density_.knots()
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
-        return self._density_.sample(n_samples, rng)
+        return self._gaps_.exact_draws(self._density_.sample(n_samples, rng), self._masses_)
 
     def _store_estimate(self) -> Stored:
         domain = self._density_.domain
@@ -146,18 +151,23 @@ class NetworkEstimator(DensityEstimator):
             "network": store_network(self.network_),
             "frame": store_frame(domain.frame),
             "domain": domain.ends,
+            "extremes": domain.extremes,
             "enveloped": isinstance(domain, EnvelopedDomain),
             "cell_edges": domain.cell_edges,
             "integral": self.integral_,
-            "boxes": self.spikes_,
+            "gaps": [
+                {"column": j, "knots": knots, "images": images} for j, knots, images in self._gaps_
+            ],
             **{key: getattr(self, name, None) for key, name in self._records.items()},
         }
 
     def _restore_estimate(self, stored: Stored) -> None:
         kind = EnvelopedDomain if stored["enveloped"] else PlainDomain
-        domain = kind(restore_frame(stored["frame"]), stored["domain"], stored["cell_edges"])
-        self._keep(NetworkDensity(restore_network(stored["network"]), domain, stored["integral"]))
-        self.spikes_ = stored["boxes"]
+        frame = restore_frame(stored["frame"])
+        domain = kind(frame, stored["domain"], stored["extremes"], stored["cell_edges"])
+        density = NetworkDensity(restore_network(stored["network"]), domain, stored["integral"])
+        gaps = Gaps(Opening(gap["column"], gap["knots"], gap["images"]) for gap in stored["gaps"])
+        self._keep(density, gaps)
         for key, name in self._records.items():
             if stored[key] is not None:
                 setattr(self, name, stored[key])

@@ -1,13 +1,14 @@
 """The Parzen window estimate."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from neuraldensity.baselines.bandwidth import cross_validated_bandwidth
-from neuraldensity.data.inputs import Support
+from neuraldensity.baselines.stand_in import evened_at_bounds
+from neuraldensity.data.inputs import Support, as_numbers
 from neuraldensity.data.sample import Sample
 from neuraldensity.estimators.base import DensityEstimator
 from neuraldensity.estimators.parameters import NONE, POSITIVE, check_parameters, each, one_of
@@ -54,25 +55,42 @@ class ParzenWindow(DensityEstimator):
         self.window = window
         self.support = support
 
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        super().fit(X, y, sample_weight)
+        self._given_values_ = None
+        if len(self._set_aside().values):  # those rows have no window, but `leave_one_out` has them
+            x = as_numbers(X).flatten()
+            self._given_values_ = x if sample_weight is None else x[as_numbers(sample_weight) > 0]
+        return self
+
     def leave_one_out(self, rows: Any = None) -> Array:
         """The log-density at each training row, or at those in `rows`, from all the other rows.
 
-        Rows of zero weight are not counted.
+        Rows of zero weight are not counted. A point mass keeps its share without any one row.
         """
         check_is_fitted(self)
-        return self._windows_.leave_one_out(rows)
+        if self._given_values_ is None:
+            return self._windows_.leave_one_out(rows)
+        masses, rows = self._set_aside(), slice(None) if rows is None else rows
+        has_window = masses.at(self._given_values_) < 0
+        x, own_window = self._given_values_[rows], (has_window.cumsum() - 1)[rows]
+        logs = self._windows_.logpdf(x[:, None])
+        logs[has_window[rows]] = self._windows_.leave_one_out(own_window[has_window[rows]])
+        return masses.logpdf(logs, x)
 
     def _fit(self, sample: Sample) -> None:
         check_parameters(self, ALLOWED)
-        widths = self._widths(sample)
+        if self.bandwidth is None or isinstance(self.bandwidth, str):
+            sample = evened_at_bounds(sample)
+            widths = cross_validated_bandwidth(sample, self.window)
+        else:
+            widths = self._given_widths()
         windows = Windows.around(sample.points, sample.weights, sample.support, widths, self.window)
         self._keep(sample.points.copy(), windows)
 
-    def _widths(self, sample: Sample) -> Array:
-        if self.bandwidth is None or isinstance(self.bandwidth, str):
-            return cross_validated_bandwidth(sample, self.window)
+    def _given_widths(self) -> Array:
         d = self.n_features_in_
-        if np.shape(self.bandwidth) not in ((), (d,)):
+        if np.asarray(self.bandwidth).shape not in ((), (d,)):
             raise ValueError(
                 f"bandwidth must be one number, or one for each of the {d} columns, "
                 f"not {self.bandwidth!r}."
@@ -91,12 +109,14 @@ class ParzenWindow(DensityEstimator):
             "bandwidth": windows.bandwidth,
             "points": self._points_,
             "weights": windows.weights[windows.places],
+            "given_values": self._given_values_,
         }
 
     def _restore_estimate(self, stored: Stored) -> None:
         points, weights, bandwidth = stored["points"], stored["weights"], stored["bandwidth"]
         windows = Windows.around(points, weights, self.support_, bandwidth, stored["window"])
         self._keep(points, windows)
+        self._given_values_ = stored["given_values"]
 
     def _logpdf(self, points: Array) -> Array:
         return self._windows_.logpdf(points)
@@ -105,4 +125,7 @@ class ParzenWindow(DensityEstimator):
         return self._windows_.knots()
 
     def _sample(self, n_samples: int, rng: np.random.Generator) -> Array:
-        return self._windows_.sample(n_samples, rng).clip(*self.support_.T)
+        rows, draws = self._windows_.sample(n_samples, rng)
+        for x, centres, masses in zip(draws.T, self._points_[rows].T, self._masses_):
+            np.copyto(x, centres, where=masses.at(centres) >= 0)  # a point mass is not blurred
+        return draws.clip(*self.support_.T)

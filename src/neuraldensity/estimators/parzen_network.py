@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 
 from neuraldensity.batch import many_columns
-from neuraldensity.batch.density import NetworkDensity
 from neuraldensity.batch.parzen_network import check_targets, parzen_patterns, squared_error
 from neuraldensity.batch.search import search
 from neuraldensity.batch.training_data import TrainingData
@@ -144,23 +143,22 @@ class ParzenNeuralNetwork(NetworkEstimator):
     def _fit(self, sample: Sample) -> None:
         check_parameters(self, ALLOWED)
         rng = inputs.generator(self.random_state)
-        if not self._is_density():
-            settings = many_columns.Settings._make(
-                getattr(self, name) for name in many_columns.Settings._fields
-            )
-            self._keep_logarithms(many_columns.fit_logarithms(sample, settings, rng))
+        if self._is_density():
+            self._fit_density(sample, rng)
             return
-        data = self._training_data(sample, rng)
-        patterns = self._patterns(data)
-        check_targets(patterns.targets > 0)
-        train = self._train_in_batch if self.solver == "batch" else self._train_online
-        self._keep(NetworkDensity.normalised(train(data, patterns, rng), data.domain))
+        names = many_columns.Settings._fields
+        settings = many_columns.Settings(**{name: getattr(self, name) for name in names})
+        self._keep_logarithms(many_columns.fit_logarithms(sample, settings, rng))
 
     def _patterns(self, data: TrainingData) -> Patterns:
         anchors = self.anchors and self.solver == "batch"
         if self.normalize or self.bandwidth is None or anchors or not data.is_plain:
-            return parzen_patterns(data, self.bandwidth, self.window, anchors)
-        return Patterns.of(data.z, parzen_targets(data.z, self.bandwidth, WINDOWS[self.window]))
+            patterns = parzen_patterns(data, self.bandwidth, self.window, anchors)
+        else:
+            targets = parzen_targets(data.z, self.bandwidth, WINDOWS[self.window])
+            patterns = Patterns.of(data.z, targets)
+        check_targets(patterns.targets > 0)
+        return patterns
 
     def _train_in_batch(
         self, data: TrainingData, patterns: Patterns, rng: np.random.Generator

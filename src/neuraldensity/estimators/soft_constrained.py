@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 
 from neuraldensity.batch import soft_constrained as batch
-from neuraldensity.batch.density import NetworkDensity
 from neuraldensity.batch.search import search
 from neuraldensity.batch.training_data import TrainingData
 from neuraldensity.data import inputs
@@ -161,11 +160,7 @@ class SoftConstrainedMLP(NetworkEstimator):
 
     def _fit(self, sample: Sample) -> None:
         check_parameters(self, ALLOWED)
-        rng = inputs.generator(self.random_state)
-        data = self._training_data(sample, rng)
-        patterns = self._patterns(data)
-        train = self._train_in_batch if self.solver == "batch" else self._train_online
-        self._keep(NetworkDensity.normalised(train(data, patterns, rng), data.domain))
+        self._fit_density(sample, inputs.generator(self.random_state))
 
     def _patterns(self, data: TrainingData) -> Patterns:
         k, surplus = self.k or batch.default_k(data), self.balance and self.solver == "batch"

@@ -236,16 +236,17 @@ class Windows(NamedTuple):
         others = np.maximum(1 - self.weights[places], LEAST_WEIGHT)
         return self._log_sums(self._units(places), places) - np.log(others)
 
-    def sample(self, n_samples: int, rng: np.random.Generator) -> Array:
-        """Pick a point, draw from its window, and reflect the draw into the support."""
-        centres = self._units(rng.choice(len(self.weights), n_samples, p=self.weights))
+    def sample(self, n_samples: int, rng: np.random.Generator) -> tuple[NDArray[np.int64], Array]:
+        """Rows picked by weight, and a draw from each one's window, reflected into the support."""
+        places = rng.choice(len(self.weights), n_samples, p=self.weights)
+        centres = self._units(places)
         low, high = self.bounds.T
         units = centres + WINDOWS[self.window].rvs(centres.shape, rng)
         i, j = np.nonzero((units < 2 * low - high) | (units > 2 * high - low))  # past the mirrors
         levels = rng.uniform(*_mirrored_levels(self.window, centres[i, j], low[j], high[j]))
         units[i, j] = centres[i, j] + WINDOWS[self.window].ppf(levels)
         units = np.where(units < low, 2 * low - units, np.minimum(units, 2 * high - units))
-        return self.origin + self.bandwidth * units
+        return np.argsort(self.places)[places], self.origin + self.bandwidth * units
 
     def knots(self) -> Array:
         """For one variable: a grid under every window, and both sides of each edge of a few."""

@@ -15,6 +15,7 @@ def parzen_window(old: Stored) -> Stored:
         "bandwidth": windows["bandwidth"],
         "points": points.clip(*old["support_"].T),
         "weights": windows["weights"][places],
+        "given_values": None,
     }
 
 
@@ -35,9 +36,10 @@ def network(old: Stored) -> Stored:
         "frame": old["frame_"],
         "domain": old["domain_"],
         "integral": old["integral_"],
+        "extremes": old["domain_"],  # nothing faded inside it
         "enveloped": old["_enveloped_"],
         "cell_edges": old["_edges_"],
-        "boxes": old["spikes_"],
+        "gaps": [],
         "snapshots": old.get("snapshots_"),
         "snapshot_epochs": old.get("snapshot_epochs_"),
         "learning_curve": old.get("learning_curve_"),
