@@ -33,7 +33,7 @@ def test_a_series_gives_its_name_to_the_model_and_its_messages():
 
 
 @pytest.mark.parametrize("make", AWKWARD_GENERATORS)
-@pytest.mark.parametrize("d", [1])
+@pytest.mark.parametrize("d", [1, 2])
 def test_one_state_gives_one_fit(make, d):
     points = np.random.default_rng(0).normal(size=(40, d))
     first, again = (NeuralDensity(random_state=make()).fit(points).pdf(points) for _ in range(2))

@@ -18,7 +18,7 @@ PANEL_INCHES = 1.8
 PANEL_SHARE = 0.95  # of its square; the rest is a gap
 BINS = 100
 BLURS = np.array([0.7, 1, 1.5, 2.2, 3.2, 4.5, 6])  # in bins
-SCORE_TOLERANCE = 0.001  # of the log-likelihood of a draw is given up for a smoother picture
+SCORE_TOLERANCE = 0.004  # of the log-likelihood of a draw is given up for a smoother picture
 EMPTY_BIN = 0.01  # draws are expected in any bin, so that no stray draw decides the blur
 TINY = 1e-300
 TICKS = 4
@@ -38,7 +38,8 @@ def draw_corner(
     label, style = style["label"], style | {"label": HIDDEN}
     for j, view in enumerate(views):
         if hasattr(model, "marginal"):
-            style["color"] = draw_model_curve(grid[j, j], model.marginal(j), view, band, style)
+            marginal = model.marginal(getattr(model, "feature_names_in_", range(len(views)))[j])
+            style["color"] = draw_model_curve(grid[j, j], marginal, view, band, style)
         else:
             places, heights = _smoothed(rows[:, [j]], [view])
             x = view.values(places[0])

@@ -10,7 +10,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from neuraldensity.numerics.arrays import Array, Mask
 
 QUANTILES = 4000
-DRAWS = 100_000
+DRAWS = 20_000  # find the ranges of two variables
+CORNER_DRAWS = 250_000  # also give a corner plot its contours
 WIDEST_TAIL = 0.05  # of the mass on each side may be out of sight, if it reaches far
 MARGIN = 0.1  # of the range, on each side
 MOST_NEGATIVE = 0.1  # of the mass may be left off a log axis: a fit leaks past zero if it may
@@ -72,7 +73,7 @@ def typical_rows(model: Any) -> Array:
             raise ValueError("This is one distribution for each row of a table: plot a single row.")
         return model.ppf((np.arange(QUANTILES) + 0.5) / QUANTILES)[:, None]
     if hasattr(model, "sample"):
-        return model.sample(DRAWS, random_state=0)
+        return model.sample(CORNER_DRAWS if model.n_features_in_ > 2 else DRAWS, random_state=0)
     reach = model.centre_[:, None] + np.outer(model.scale_, [-10, 10])
     low, high = np.clip(model.data_range_, reach[:, :1], reach[:, 1:]).T
     return np.linspace(low, high, QUANTILES)
