@@ -1,0 +1,291 @@
+"""Where the table lies among a file's rows.
+
+The table is the longest run of rows that share a shape: numbers in the same columns. The fullest
+row just above it holds the names. Every other row is listed, and never read as data.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from neuraldensity.report.options import DataError, Options, quoted
+from neuraldensity.report.reader import cells as cell
+from neuraldensity.report.reader.cells import Mask
+
+Rows = NDArray[np.intp]
+
+BATCH = 2000  # rows held as Python strings at once
+SAMPLED_ROWS = 500  # these tell which columns hold numbers
+MOST_LISTED_ROWS = 40
+SUMMARY = (
+    r"(?i)(grand |sub-? ?)?(totals?|sum|mean|average|avg|median|min|max|count|sd|st\.?d\.? ?(dev)?)"
+    r"( ?\(.*\))?[.:]?"
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns whose cells are still as written, with each row's number in the file."""
+
+    columns: dict[str, pa.Array]
+    rows: Rows
+    notes: list[str]
+
+
+class Grid:
+    """A file's rows, counted from zero. Short ones are padded with empty cells."""
+
+    def __init__(self, rows: Iterable[list[str]], delimiter: str, notes: list[str]) -> None:
+        self.delimiter, self.notes = delimiter, notes
+        remaining, kind = iter(rows), pa.large_list(pa.large_string())
+        batches = [pa.array(batch, kind) for batch in iter(lambda: list(islice(remaining, BATCH)), [])]
+        lists = pa.chunked_array(batches, kind).combine_chunks()
+        self._starts = lists.offsets.to_numpy()[:-1]
+        self._cells = pc.utf8_trim_whitespace(lists.flatten())
+        self.lengths = np.diff(lists.offsets.to_numpy())
+
+        places = np.flatnonzero(cell.as_mask(pc.not_equal(self._cells, "")))
+        owners = np.searchsorted(self._starts, places, side="right") - 1
+        self.filled = np.bincount(owners, minlength=len(lists))
+        self.reach = np.zeros(len(lists), int)  # the number of cells up to the last filled one
+        np.maximum.at(self.reach, owners, places - self._starts[owners] + 1)
+
+    def column(self, place: int, rows: Rows) -> pa.Array:
+        indices = pa.array(self._starts[rows] + place, mask=self.lengths[rows] <= place)
+        return self._cells.take(indices).fill_null("")
+
+    def row(self, row: int) -> list[str]:
+        return self._cells.slice(self._starts[row], self.reach[row]).to_pylist()
+
+
+def find_table(grid: Grid, options: Options) -> Table:
+    filled = np.flatnonzero(grid.filled)
+    is_comment = _is_comment(grid, filled)
+    rows, comments = filled[~is_comment], filled[is_comment]
+    if options.header:
+        if options.header - 1 not in filled:
+            raise DataError(f"{options.spell('header', options.header)} names a blank row.")
+        rows = rows[rows >= options.header]
+    if not len(rows):
+        raise DataError("The file has no rows of data.")
+
+    numeric = _numeric_places(grid, rows, options)
+    body = _longest_run(grid, rows, numeric, options) if numeric else rows[not options.header :]
+    if not len(body):
+        raise DataError("The file has no rows of data.")
+    header = options.header - 1 if options.header else None
+    if options.header is None:
+        header = _find_header(grid, rows[rows < body[0]], comments[comments < body[0]], body)
+    notes = list(grid.notes)
+    if header is None:
+        if options.header is None:
+            _refuse_numbered_names(grid, body, numeric, options)
+        notes.append(f"There is no header. If a row holds names, give {options.spell('header')}.")
+    columns = _named_columns(grid, header, body, options)
+    is_unread = grid.filled > 0
+    is_unread[body if header is None else np.append(body, header)] = False
+    notes += _unread_notes(grid, np.flatnonzero(is_unread))
+    if blanks := np.count_nonzero(grid.filled[body[0] : body[-1]] == 0):
+        notes.append(f"Blank rows passed over: {blanks:,}.")
+    return Table(columns, body + 1, notes)
+
+
+def _is_comment(grid: Grid, rows: Rows) -> Mask:
+    first = grid.column(0, rows)
+    is_hashed = cell.as_mask(pc.starts_with(first, "#"))
+    if not is_hashed.any():
+        return is_hashed
+    is_code = cell.matches(first, r"#[\w-]+") & (grid.filled[rows] > 1)
+    if is_code.mean() > 0.5 and grid.delimiter != " ":  # a column of codes, such as #10001
+        is_hashed &= ~is_code
+    return is_hashed & ~cell.is_one_of(first, cell.EXCEL_ERRORS)
+
+
+def _spread(rows: Rows) -> Rows:
+    return rows[:: 1 + len(rows) // SAMPLED_ROWS]
+
+
+def _commonest(values: NDArray) -> int:
+    """The greatest, if several are equally common."""
+    counts = np.bincount(values)
+    return int(np.flatnonzero(counts == counts.max())[-1])
+
+
+def _numeric_places(grid: Grid, rows: Rows, options: Options) -> dict[int, str]:
+    """The columns that hold numbers, each with the pattern of its numbers."""
+    some = _spread(rows)
+    some = some[len(some) // 2 :]  # titles may outnumber the rows of a small table
+    places = {}
+    for place in range(grid.reach[some].max()):
+        cells = grid.column(place, some)
+        has_text = cell.contains(cells, r"[\pL\d]") & ~_has_no_value(cells, options)
+        if 2 * cell.is_number(cells).sum() >= max(has_text.sum(), 1):
+            is_bare = 2 * cell.matches(cells, cell.BARE_NUMBER).sum() > has_text.sum()
+            places[place] = cell.BARE_NUMBER if is_bare and not options.unit else cell.DRESSED_NUMBER
+    return places
+
+
+def _has_no_value(cells: pa.Array, options: Options) -> Mask:
+    return cell.is_one_of(cells, [*cell.NO_VALUE, cell.UNSTORED, *options.missing])
+
+
+def _longest_run(grid: Grid, rows: Rows, numeric: dict[int, str], options: Options) -> Rows:
+    numbers, words = np.zeros((2, len(rows)), int)
+    is_labelled = np.zeros(len(rows), bool)
+    for place, pattern in numeric.items():
+        cells = grid.column(place, rows)
+        is_number = cell.matches(cells, pattern)
+        rest = cells.filter(~is_number)
+        is_word = ~is_number
+        is_word[~is_number] = cell.contains(rest, r"\pL") & ~_has_no_value(rest, options)
+        numbers += is_number
+        words += is_word
+        is_labelled |= is_word & (place == 0)
+
+    width = _commonest(grid.reach[rows[numbers > 0]]) if numbers.any() else 1
+    is_lone = (grid.filled[rows] == 1) & (numbers == 0) & (width > 1)
+    is_lone[is_lone] = ~_has_no_value(grid.column(0, rows[is_lone]), options)
+    fits = (numbers >= words) & ~is_labelled & ~is_lone
+    is_heading = np.zeros(len(rows), bool)
+    for index in np.flatnonzero((words > numbers) & ~is_lone):
+        is_heading[index] = _is_heading(grid, rows[index], numeric)
+
+    # A heading starts another table, unless it repeats the heading above it.
+    run_of, run, last_heading = np.zeros(len(rows), int), 0, None
+    for index in np.flatnonzero(is_heading):
+        run_of[index] = (heading := grid.row(rows[index])) != last_heading
+        last_heading = heading
+    run_of = run_of.cumsum()
+    if not fits.any():
+        return rows[fits]
+    run = run_of[fits][0] if options.header else _commonest(run_of[fits])
+    first, last = np.flatnonzero(fits & (run_of == run))[[0, -1]]
+    return _without_footer(grid, rows[first : last + 1][~(is_heading | is_lone)[first : last + 1]])
+
+
+def _is_heading(grid: Grid, row: int, numeric: Iterable[int]) -> bool:
+    """A row of words may also be data whose numbers are all 'unknown'."""
+    cells = grid.row(row)
+    names = {cells[place] for place in numeric if place < len(cells)} - {""}
+    is_set_off = row > 0 and (grid.filled[row - 1] == 0 or grid.lengths[row - 1] < len(cells))
+    return len(cells) > 1 and (len(names) > 1 or row == 0 or is_set_off)
+
+
+def _without_footer(grid: Grid, body: Rows) -> Rows:
+    """Labelled summaries and short rows at the end share the shape only by chance."""
+    labels = [grid.column(place, body) for place in range(min(2, grid.reach[body].max()))]
+    is_footer = grid.lengths[body] < _commonest(grid.lengths[body])
+    is_subtotal = np.zeros(len(body), bool)
+    kinds = [is_footer, *(cell.matches(label, SUMMARY) for label in labels)]
+    ordinary = np.flatnonzero(~np.any(kinds, axis=0))
+    if not len(ordinary):
+        return body
+    end = ordinary[-1] + 1
+    for label in labels:
+        is_subtotal |= cell.contains(label, r"(?i)^sub-? ?total")
+    for kind in kinds:  # what also occurs within the table, such as a grade 'average', is data
+        if (kind & ~is_subtotal)[: ordinary[-1]].any():
+            end = max(end, np.flatnonzero(kind)[-1] + 1)
+    return body[:end][~is_subtotal[:end]]
+
+
+def _names(grid: Grid, row: int) -> list[str]:
+    """A row's cells, without the # that `np.savetxt` puts before a header."""
+    first, *rest = grid.row(row)
+    first = first.lstrip("# ") if first.strip("#") or grid.delimiter == " " else first
+    return [first, *rest] if first or grid.delimiter != " " else rest
+
+
+def _find_header(grid: Grid, above: Rows, comments: Rows, body: Rows) -> int | None:
+    width = _commonest(grid.reach[body])
+    candidates = [row for row in above[-SAMPLED_ROWS:] if grid.reach[row] >= min(width, 2)]
+    if not candidates:
+        candidates = [
+            row
+            for row in comments[-SAMPLED_ROWS:]
+            if len(names := _names(grid, row)) == width and not cell.is_number(cell.texts(names)).all()
+        ]
+    if not candidates:
+        return None
+    blanks_above = np.cumsum(grid.filled[: body[0]] == 0)
+
+    def merit(row: int) -> tuple[int, ...]:
+        names = [name for name in _names(grid, row)[:width] if name and not name.endswith(":")]
+        is_aside = all(name[0] in "([<>0123456789" for name in names)  # units, or a damaged value
+        # A lone name follows its title. A row of names comes before its row of units.
+        return len(set(names)), blanks_above[row], not is_aside, row if width == 1 else -row
+
+    return int(max(candidates, key=merit))
+
+
+def _refuse_numbered_names(grid: Grid, body: Rows, numeric: Iterable[int], options: Options) -> None:
+    """A first row such as 2019, 2020, 2021 has the table's shape, but may well be its header."""
+
+    def counts_up(row: int) -> bool:
+        cells = [text for place, text in enumerate(grid.row(row)) if place in numeric and text]
+        steps = np.diff([int(text) for text in cells]) if all(map(str.isdecimal, cells)) else []
+        return len(steps) > 0 and set(steps) in ({1}, {5}, {10})
+
+    if counts_up(body[0]) and not any(map(counts_up, body[1:SAMPLED_ROWS])):
+        raise DataError(
+            f"Row {body[0] + 1} may be names or data: {_shown(grid, body[0])}. Give "
+            f"{options.spell('header', body[0] + 1)} if it is names, or "
+            f"{options.spell('header', 0)} if it is data."
+        )
+
+
+def _named_columns(grid: Grid, header: int | None, body: Rows, options: Options) -> dict:
+    reach = grid.reach[body]
+    names = [""] * _commonest(reach) if header is None else _names(grid, header)
+    if header is None and grid.delimiter != " " or not grid.delimiter:
+        names += [""] * (reach.max() - len(names))
+    if grid.delimiter in " \t" and (reach == len(names) + 1).all():  # as R writes row names
+        if len(grid.column(0, body).unique()) == len(body):
+            names.insert(0, "")
+    # An unquoted delimiter pushes the rest of a row to the right. Between spaces, a gap pulls it left.
+    is_shifted = reach != len(names) if grid.delimiter == " " else reach > len(names)
+    if is_shifted.any():
+        row = body[is_shifted][0]
+        raise DataError(
+            f"Row {row + 1} has {'more' if grid.reach[row] > len(names) else 'fewer'} cells than "
+            f"{'the others' if header is None else f'the header in row {header + 1}'}: "
+            f"{_shown(grid, row)}. Give each row one cell for each column, and put quotes around "
+            f"a cell that holds the delimiter. Or correct {options.spell('delimiter')} or "
+            f"{options.spell('header')}."
+        )
+    columns = {}
+    for place, name in enumerate(unique_names(names)):
+        cells = grid.column(place, body)
+        if names[place] or not cell.matches(cells, "").all():
+            columns[name] = cells
+    return columns
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Blank and repeated names get their column's number."""
+    counts = Counter(names)
+    unique = [
+        name if name and counts[name] == 1 else f"{name} column {number}".strip()
+        for number, name in enumerate(names, 1)
+    ]
+    return unique if len(set(unique)) == len(unique) else unique_names(unique)
+
+
+def _shown(grid: Grid, row: int) -> str:
+    return quoted(f"{grid.delimiter.strip() or ' '}".join(grid.row(row)))
+
+
+def _unread_notes(grid: Grid, rows: Rows) -> list[str]:
+    half = MOST_LISTED_ROWS // 2
+    shown = rows if len(rows) <= MOST_LISTED_ROWS else np.r_[rows[:half], rows[-half:]]
+    notes = [f"Row {row + 1} was not read as data: {_shown(grid, row)}." for row in shown]
+    if len(shown) < len(rows):
+        between = f"from row {rows[half] + 1} to row {rows[-half - 1] + 1}"
+        notes.insert(half, f"Nor were {len(rows) - len(shown):,} more rows, {between}.")
+    return notes

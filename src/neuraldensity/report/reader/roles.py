@@ -1,0 +1,61 @@
+"""Which columns of numbers are not measurements."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from neuraldensity.numerics.arrays import Array
+
+MOST_CATEGORIES = 12
+SMALL_COUNT = 20  # nineteen values in twenty are at most this
+FEWEST_NUMBERED_ROWS = 5
+EXPECTED_TIES = 10  # chance gives none of so many in one column of 20,000
+LABEL_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|code|zip|zipcode|postcode|fips|phone|key|sku)\.?$|^id[\W_]|#$)"
+    r"|[a-z](ID|Id|No|Code)$"
+)
+# These also name measurements, such as a price index, and so count only if no value repeats.
+SERIAL_NAME = re.compile(r"(?i)(id|number|num|index|order|invoice|serial|ticket|account)$")
+SERIAL_DIGITS = 6
+
+
+def is_whole(values: Array) -> bool:
+    return bool(np.all(values == np.rint(values)))
+
+
+def is_counted(values: Array) -> bool:
+    """Whether a few values keep recurring, as those of a category or a small count do."""
+    distinct = len(pd.unique(values))
+    if 2 * distinct > len(values):
+        return False
+    is_count = is_whole(values) and values.min() >= 0 and np.quantile(values, 0.95) <= SMALL_COUNT
+    return bool(distinct <= MOST_CATEGORIES or is_count)
+
+
+def why_an_identifier(name: str, values: Array, is_zero_padded: bool) -> str:
+    """The reason to take whole numbers for labels, or nothing."""
+    if not is_whole(values) or len(values) < FEWEST_NUMBERED_ROWS:
+        return ""
+    distinct, repeats = np.unique(values, return_counts=True)
+    if len(distinct) <= MOST_CATEGORIES and is_counted(values):
+        return ""
+    span, is_unique = distinct[-1] - distinct[0] + 1, len(distinct) == len(values)
+    digits = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
+    is_rising = bool(np.all(np.diff(values) > 0))
+    if span == len(distinct) and np.ptp(repeats) == 0:
+        if is_unique and (is_rising or span > MOST_CATEGORIES):
+            return "it numbers the rows."
+        if not is_unique:
+            return "it numbers groups of equally many rows."
+    if digits == {8} and pd.to_datetime(distinct, format="%Y%m%d", errors="coerce").notna().all():
+        return f"it holds dates, such as {values[0]:.0f}."
+    if LABEL_NAME.search(name) or (is_unique and SERIAL_NAME.search(name)):
+        return "it holds whole numbers, and is named like an identifier."
+    if is_zero_padded:
+        return "it holds codes with leading zeros."
+    is_crowded = len(values) ** 2 / (2 * span) > EXPECTED_TIES
+    is_serial = is_rising and len(digits) == 1 and min(digits) >= SERIAL_DIGITS
+    if is_unique and (is_crowded or is_serial):
+        return "it holds whole numbers that never repeat, as an identifier does."
+    return ""
