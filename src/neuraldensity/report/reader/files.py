@@ -99,7 +99,9 @@ def _cell_text(cell: Any, options: Options) -> str:
     if cell.value is None:  # a styled blank looks like an unstored formula until the second pass
         return UNSTORED if cell.data_type == "n" and hasattr(cell, "row") else ""
     if isinstance(cell.value, float):  # a fourth decimal, so that 1.309 is not taken for 1309
-        return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell.value)).replace(".", options.decimal or ".")
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell.value)).replace(
+            ".", options.decimal or "."
+        )
     return str(cell.value)
 
 

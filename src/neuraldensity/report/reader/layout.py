@@ -23,6 +23,8 @@ Rows = NDArray[np.intp]
 BATCH = 2000  # rows held as Python strings at once
 SAMPLED_ROWS = 500  # these tell which columns hold numbers
 MOST_LISTED_ROWS = 40
+MOST_LABELLED_ROWS = 10  # if more rows mix words with their numbers, that is the table's shape
+WORD_OR_RULE = r"\pL|[-=]{4}|^:?---"
 SUMMARY = (
     r"(?i)(grand |sub-? ?)?(totals?|sum|mean|average|avg|median|min|max|count|sd|st\.?d\.? ?(dev)?)"
     r"( ?\(.*\))?[.:]?"
@@ -44,7 +46,9 @@ class Grid:
     def __init__(self, rows: Iterable[list[str]], delimiter: str, notes: list[str]) -> None:
         self.delimiter, self.notes = delimiter, notes
         remaining, kind = iter(rows), pa.large_list(pa.large_string())
-        batches = [pa.array(batch, kind) for batch in iter(lambda: list(islice(remaining, BATCH)), [])]
+        batches = [
+            pa.array(batch, kind) for batch in iter(lambda: list(islice(remaining, BATCH)), [])
+        ]
         lists = pa.chunked_array(batches, kind).combine_chunks()
         self._starts = lists.offsets.to_numpy()[:-1]
         self._cells = pc.utf8_trim_whitespace(lists.flatten())
@@ -81,7 +85,8 @@ def find_table(grid: Grid, options: Options) -> Table:
         raise DataError("The file has no rows of data.")
     header = options.header - 1 if options.header else None
     if options.header is None:
-        header = _find_header(grid, rows[rows < body[0]], comments[comments < body[0]], body)
+        above = [some[some < body[0]][-SAMPLED_ROWS:] for some in (rows, comments)]
+        header = _find_header(grid, *above, body, options)
     notes = list(grid.notes)
     if header is None:
         if options.header is None:
@@ -127,7 +132,9 @@ def _numeric_places(grid: Grid, rows: Rows, options: Options) -> dict[int, str]:
         has_text = cell.contains(cells, r"[\pL\d]") & ~_has_no_value(cells, options)
         if 2 * cell.is_number(cells).sum() >= max(has_text.sum(), 1):
             is_bare = 2 * cell.matches(cells, cell.BARE_NUMBER).sum() > has_text.sum()
-            places[place] = cell.BARE_NUMBER if is_bare and not options.unit else cell.DRESSED_NUMBER
+            places[place] = (
+                cell.BARE_NUMBER if is_bare and not options.unit else cell.DRESSED_NUMBER
+            )
     return places
 
 
@@ -135,46 +142,44 @@ def _has_no_value(cells: pa.Array, options: Options) -> Mask:
     return cell.is_one_of(cells, [*cell.NO_VALUE, cell.UNSTORED, *options.missing])
 
 
-def _longest_run(grid: Grid, rows: Rows, numeric: dict[int, str], options: Options) -> Rows:
-    numbers, words = np.zeros((2, len(rows)), int)
-    is_labelled = np.zeros(len(rows), bool)
-    for place, pattern in numeric.items():
+def _shapes(grid: Grid, rows: Rows, numeric: dict[int, str], options: Options) -> tuple[Mask, Mask]:
+    """For each row and each column of numbers: whether the cell is a number, and whether a word."""
+    is_number, is_word = np.zeros((2, len(numeric), len(rows)), bool)
+    for numbers, words, (place, pattern) in zip(is_number, is_word, numeric.items()):
         cells = grid.column(place, rows)
-        is_number = cell.matches(cells, pattern)
-        rest = cells.filter(~is_number)
-        is_word = ~is_number
-        is_word[~is_number] = cell.contains(rest, r"\pL") & ~_has_no_value(rest, options)
-        numbers += is_number
-        words += is_word
-        is_labelled |= is_word & (place == 0)
+        numbers[:] = cell.matches(cells, pattern)
+        rest = cells.filter(~numbers)
+        words[~numbers] = cell.contains(rest, WORD_OR_RULE) & ~_has_no_value(rest, options)
+    return is_number, is_word
 
-    width = _commonest(grid.reach[rows[numbers > 0]]) if numbers.any() else 1
-    is_lone = (grid.filled[rows] == 1) & (numbers == 0) & (width > 1)
-    is_lone[is_lone] = ~_has_no_value(grid.column(0, rows[is_lone]), options)
-    fits = (numbers >= words) & ~is_labelled & ~is_lone
-    is_heading = np.zeros(len(rows), bool)
-    for index in np.flatnonzero((words > numbers) & ~is_lone):
-        is_heading[index] = _is_heading(grid, rows[index], numeric)
 
-    # A heading starts another table, unless it repeats the heading above it.
-    run_of, run, last_heading = np.zeros(len(rows), int), 0, None
-    for index in np.flatnonzero(is_heading):
-        run_of[index] = (heading := grid.row(rows[index])) != last_heading
-        last_heading = heading
-    run_of = run_of.cumsum()
+def _longest_run(grid: Grid, rows: Rows, numeric: dict[int, str], options: Options) -> Rows:
+    is_number, is_word = _shapes(grid, rows, numeric, options)
+    numbers, words = is_number.sum(axis=0), is_word.sum(axis=0)
+    words_are_data = np.count_nonzero(numbers * words) > MOST_LABELLED_ROWS
+    is_labelled = is_word[0] & (0 in numeric)
+    is_caption = (grid.filled[rows] == 1) & (numbers == 0) & (_commonest(grid.reach[rows]) > 1)
+    is_caption[is_caption] = ~_has_no_value(grid.column(0, rows[is_caption]), options)
+    fits = ((numbers >= words) & ~is_labelled | (numbers > 0) & words_are_data) & ~is_caption
     if not fits.any():
         return rows[fits]
-    run = run_of[fits][0] if options.header else _commonest(run_of[fits])
-    first, last = np.flatnonzero(fits & (run_of == run))[[0, -1]]
-    return _without_footer(grid, rows[first : last + 1][~(is_heading | is_lone)[first : last + 1]])
 
+    # A row of words is a heading, unless it can be data whose values are all 'unknown'.
+    is_heading = (words > 0) & (numbers == 0) & (grid.filled[rows] > 1)
+    starts_a_table, last_heading = np.zeros(len(rows), bool), None
+    for index in np.flatnonzero(is_heading):
+        row, cells = rows[index], grid.row(rows[index])
+        is_set_off = row == 0 or not grid.filled[row - 1] or grid.lengths[row - 1] < len(cells)
+        has_names = words[index] > 1 and len(set(cells)) == len(cells) and not words_are_data
+        is_heading[index] = is_set_off or has_names or cells == last_heading
+        if is_heading[index] and cells != last_heading:
+            starts_a_table[index], last_heading = True, cells
 
-def _is_heading(grid: Grid, row: int, numeric: Iterable[int]) -> bool:
-    """A row of words may also be data whose numbers are all 'unknown'."""
-    cells = grid.row(row)
-    names = {cells[place] for place in numeric if place < len(cells)} - {""}
-    is_set_off = row > 0 and (grid.filled[row - 1] == 0 or grid.lengths[row - 1] < len(cells))
-    return len(cells) > 1 and (len(names) > 1 or row == 0 or is_set_off)
+    tables = starts_a_table.cumsum()
+    chosen = tables[fits][0] if options.header else _commonest(tables[fits])
+    first, last = np.flatnonzero(fits & (tables == chosen))[[0, -1]]
+    is_data = ~(is_heading | is_caption & is_labelled)
+    return _without_footer(grid, rows[first : last + 1][is_data[first : last + 1]])
 
 
 def _without_footer(grid: Grid, body: Rows) -> Rows:
@@ -202,14 +207,17 @@ def _names(grid: Grid, row: int) -> list[str]:
     return [first, *rest] if first or grid.delimiter != " " else rest
 
 
-def _find_header(grid: Grid, above: Rows, comments: Rows, body: Rows) -> int | None:
+def _find_header(
+    grid: Grid, above: Rows, comments: Rows, body: Rows, options: Options
+) -> int | None:
     width = _commonest(grid.reach[body])
-    candidates = [row for row in above[-SAMPLED_ROWS:] if grid.reach[row] >= min(width, 2)]
+    candidates = [row for row in above if grid.reach[row] >= min(width, 2)]
     if not candidates:
         candidates = [
             row
-            for row in comments[-SAMPLED_ROWS:]
-            if len(names := _names(grid, row)) == width and not cell.is_number(cell.texts(names)).all()
+            for row in comments
+            if len(names := _names(grid, row)) == width
+            and not cell.is_number(cell.texts(names)).all()
         ]
     if not candidates:
         return None
@@ -218,13 +226,17 @@ def _find_header(grid: Grid, above: Rows, comments: Rows, body: Rows) -> int | N
     def merit(row: int) -> tuple[int, ...]:
         names = [name for name in _names(grid, row)[:width] if name and not name.endswith(":")]
         is_aside = all(name[0] in "([<>0123456789" for name in names)  # units, or a damaged value
+        is_wanted = cell.is_one_of(cell.texts(names), options.columns).any()
         # A lone name follows its title. A row of names comes before its row of units.
-        return len(set(names)), blanks_above[row], not is_aside, row if width == 1 else -row
+        order = row if width == 1 else -row
+        return len(set(names)), int(is_wanted), blanks_above[row], not is_aside, order
 
     return int(max(candidates, key=merit))
 
 
-def _refuse_numbered_names(grid: Grid, body: Rows, numeric: Iterable[int], options: Options) -> None:
+def _refuse_numbered_names(
+    grid: Grid, body: Rows, numeric: Iterable[int], options: Options
+) -> None:
     """A first row such as 2019, 2020, 2021 has the table's shape, but may well be its header."""
 
     def counts_up(row: int) -> bool:

@@ -18,6 +18,7 @@ MARK_NAMES = {".": "point", ",": "comma"}
 EITHER_WAY = rf"{cell.SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}"  # 1.309 is 1309, or a little over one
 SHORT_WHOLE_NUMBER = rf"{cell.SIGN}[1-9]\d{{0,2}}"
 MOST_MARKS = 10  # more different words than this are not marks for a missing value
+LOWEST_HEADER = 12  # a word that occurs only above this row may be a name
 
 
 @dataclass
@@ -112,7 +113,10 @@ def _undress(cells: pa.Array, units: Iterable[str], notes: list[str]) -> pa.Arra
 
 def _units(cells: pa.Array) -> list[str]:
     parts = pc.extract_regex(cells, f"^{cell.DRESSED_NUMBER}$").drop_null()
-    found = [*parts.field("before").unique().to_pylist(), *parts.field("after").unique().to_pylist()]
+    found = [
+        *parts.field("before").unique().to_pylist(),
+        *parts.field("after").unique().to_pylist(),
+    ]
     return [unit for unit in dict.fromkeys(found) if unit]
 
 
@@ -182,5 +186,8 @@ def _explain(reading: Reading, unread: pa.Array, rows: Array, options: Options) 
     else:
         add(is_dressed, f"The column mixes {listed(units)}: write it in one unit.")
     marks = " ".join(options.spell("missing", word) for word in words[:MOST_MARKS])
-    add(is_word, f"Give {marks} if that means no value." * (len(words) <= MOST_MARKS))
+    advice = f"Give {marks} if that means no value." if len(words) <= MOST_MARKS else ""
+    if is_lettered.any() and (last := rows[is_lettered][-1]) <= LOWEST_HEADER < len(reading.values):
+        advice += f" Give {options.spell('header', last)} if that row holds the names."
+    add(is_word, advice)
     add(is_code, "Write such cells as plain numbers, such as -12.5, or leave them empty.")

@@ -65,7 +65,9 @@ def select(name: str, table: Table, options: Options) -> Dataset:
     if problems:
         raise DataError("\n".join(problems))
     if not used:
-        raise DataError("\n".join(["No column of measurements was found.", *column_notes, *row_notes]))
+        raise DataError(
+            "\n".join(["No column of measurements was found.", *column_notes, *row_notes])
+        )
 
     column_notes += [f"Column {quoted(c)} {note}." for c in used for note in readings[c].notes]
     if asked and (others := [c for c in table.columns if c not in asked + weighing]):
@@ -81,7 +83,9 @@ def select(name: str, table: Table, options: Options) -> Dataset:
     modelled = _modelled(values, counted, options, notes)
     listings = [used, candidates if asked else [c for c in candidates if c in numeric]]
     support = _support(values, listings, counted, modelled, options, notes)
-    return Dataset(name, values, weights, counted, modelled, support, notes + column_notes + row_notes)
+    return Dataset(
+        name, values, weights, counted, modelled, support, notes + column_notes + row_notes
+    )
 
 
 def find_column(table: Table, wanted: str, options: Options) -> str:
@@ -162,7 +166,9 @@ def _use_of(column: pd.Series, is_count: bool) -> str:
     return f"Column {quoted(str(column.name))} gets {use} from {rows}."
 
 
-def _modelled(values: pd.DataFrame, counted: list[str], options: Options, notes: list[str]) -> list[str]:
+def _modelled(
+    values: pd.DataFrame, counted: list[str], options: Options, notes: list[str]
+) -> list[str]:
     """All the columns that were asked for. By default, the measurements that keep most rows."""
     has_value = values.notna()
 
@@ -180,7 +186,9 @@ def _modelled(values: pd.DataFrame, counted: list[str], options: Options, notes:
     rows = complete_rows(modelled)
     without = options.spell("columns", join_names(kept))
     if rows < FEWEST_ROWS:
-        raise DataError(f"Too few rows have a value in each of {listed(modelled)}. Give {without} instead.")
+        raise DataError(
+            f"Too few rows have a value in each of {listed(modelled)}. Give {without} instead."
+        )
 
     notes.append(f"The model is of {listed(modelled)}: {rows:,} of {len(values):,} rows are used.")
     if rows < len(values):
