@@ -134,9 +134,9 @@ def _check_support(dataset: Dataset, options: Options) -> None:
         values = dataset.values[name]
         if len(outside := values[(values < low) | (values > high)]):
             problems.append(
-                f"Column {quoted(name)}: {outside.iloc[0]:.15g} in row {outside.index[0]} is outside "
-                f"the support, as are {len(outside) - 1:,} more values. Widen "
-                f"{options.spell('support')}, or name a placeholder with {options.spell('missing')}."
+                f"Column {quoted(name)} has {len(outside):,} values outside the support, such as "
+                f"{outside.iloc[0]:.15g} in row {outside.index[0]}. Widen "
+                f"{options.spell('support')}, or use {options.spell('missing')} for a placeholder."
             )
     if problems:
         raise DataError("\n".join(problems))

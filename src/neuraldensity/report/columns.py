@@ -14,6 +14,7 @@ PROBABILITIES = [0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99]
 CURVE_POINTS = 1000
 GRID_TAIL = 1e-4  # the mass on each side of a grid
 FEWEST_BINS, MOST_BINS = 8, 80
+VIEW_LEVEL = 0.95  # as in `plot`
 LOG_AXIS_RATIO = 15  # of the 95% quantile to the median
 
 
@@ -43,11 +44,14 @@ class Column:
     @cached_property
     def view(self) -> View:
         """The range and the scale that `model.plot` draws."""
-        median, high = self.sample_quantiles[[PROBABILITIES.index(p) for p in (0.5, 0.95)]]
         assert self.model is not None
-        is_positive = self.model.support_[0, 0] >= 0 and self.values.min() > 0
-        log = bool(is_positive and high > LOG_AXIS_RATIO * median)
-        return views_of(self.model, typical_rows(self.model), log, level=0.95)[0]
+        rows = typical_rows(self.model)
+        (linear,) = views_of(self.model, rows, log=False, level=VIEW_LEVEL)
+        if len(linear.bulk) and self.model.support_[0, 0] >= 0 and self.values.min() > 0:
+            median, high = np.quantile(linear.bulk, [0.5, 0.95])
+            if high > LOG_AXIS_RATIO * median:
+                return views_of(self.model, rows, log=True, level=VIEW_LEVEL)[0]
+        return linear
 
     @cached_property
     def bars(self) -> pd.DataFrame:

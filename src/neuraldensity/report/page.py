@@ -13,6 +13,7 @@ from neuraldensity.report.comparison import MOST_ROWS
 from neuraldensity.report.figures import as_svg, column_figure, joint_figure, share_out_of_sight
 from neuraldensity.report.numerals import digits_for, written
 
+PIXELS_PER_INCH = 96
 STYLE = files("neuraldensity.report").joinpath("page.css").read_text(encoding="utf-8")
 
 
@@ -34,9 +35,8 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[str | tuple[str]]]) 
 
 def _picture(fig: Figure, description: str, caption: str) -> str:
     source = f"data:image/svg+xml;base64,{base64.b64encode(as_svg(fig)).decode()}"
-    image = (
-        f'<img src="{source}" alt="{escape(description)}" width="{fig.get_figwidth() * 96:.0f}">'
-    )
+    width = round(fig.get_figwidth() * PIXELS_PER_INCH)
+    image = f'<img src="{source}" alt="{escape(description)}" width="{width}">'
     return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
 
 

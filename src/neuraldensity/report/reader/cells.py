@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool]
+Rows = NDArray[np.intp]
 
 EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!")
 NO_VALUE = ("", "na", "n/a", "nan", "-nan", "null", "none", "<na>", *EXCEL_ERRORS)

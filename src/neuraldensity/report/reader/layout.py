@@ -16,9 +16,7 @@ from numpy.typing import NDArray
 
 from neuraldensity.report.options import DataError, Options, quoted
 from neuraldensity.report.reader import cells as cell
-from neuraldensity.report.reader.cells import Mask
-
-Rows = NDArray[np.intp]
+from neuraldensity.report.reader.cells import Mask, Rows
 
 BATCH = 2000  # rows held as Python strings at once
 SAMPLED_ROWS = 500  # these tell which columns hold numbers
@@ -257,10 +255,10 @@ def _named_columns(grid: Grid, header: int | None, body: Rows, options: Options)
     names = [""] * _commonest(reach) if header is None else _names(grid, header)
     if header is None and grid.delimiter != " " or not grid.delimiter:
         names += [""] * (reach.max() - len(names))
-    if grid.delimiter in " \t" and (reach == len(names) + 1).all():  # as R writes row names
-        if len(grid.column(0, body).unique()) == len(body):
-            names.insert(0, "")
-    # An unquoted delimiter pushes the rest of a row to the right. Between spaces, a gap pulls it left.
+    has_one_more = grid.delimiter in (" ", "\t") and (reach == len(names) + 1).all()
+    if has_one_more and len(grid.column(0, body).unique()) == len(body):
+        names.insert(0, "")  # as R writes row names
+    # An unquoted delimiter pushes cells to the right. Between spaces, a gap pulls them left.
     is_shifted = reach != len(names) if grid.delimiter == " " else reach > len(names)
     if is_shifted.any():
         row = body[is_shifted][0]

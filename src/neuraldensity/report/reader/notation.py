@@ -1,7 +1,6 @@
 """A column's cells as numbers, or the reason why they cannot be read without guessing."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,13 +10,14 @@ import pyarrow.compute as pc
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.report.options import Options, listed, quoted
 from neuraldensity.report.reader import cells as cell
-from neuraldensity.report.reader.cells import Mask
+from neuraldensity.report.reader.cells import Mask, Rows
 
 OTHER_MARK = {".": ",", ",": "."}
 MARK_NAMES = {".": "point", ",": "comma"}
 EITHER_WAY = rf"{cell.SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}"  # 1.309 is 1309, or a little over one
 SHORT_WHOLE_NUMBER = rf"{cell.SIGN}[1-9]\d{{0,2}}"
 MOST_MARKS = 10  # more different words than this are not marks for a missing value
+REWRITE = "Write such cells as plain numbers, such as -12.5, or leave them empty."
 LOWEST_HEADER = 12  # a word that occurs only above this row may be a name
 
 
@@ -36,7 +36,7 @@ class Reading:
     marks_found: set[str] = field(default_factory=set)  # those of `Options.missing`
 
 
-def read_column(cells: pa.Array, rows: Array, options: Options, usual_decimal: str = "") -> Reading:
+def read_column(cells: pa.Array, rows: Rows, options: Options, usual_decimal: str = "") -> Reading:
     """`usual_decimal` is the mark of the file's other columns."""
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         reading = Reading(np.array(cells.to_numpy(zero_copy_only=False), float))
@@ -74,7 +74,7 @@ def _read_text(cells: pa.Array, options: Options, usual_decimal: str) -> tuple[R
     reading = Reading(np.full(len(cells), np.nan))
     reading.marks_found = {mark for mark in options.missing if cell.is_one_of(cells, [mark]).any()}
     is_filled = ~cell.is_one_of(cells, [*cell.NO_VALUE, *options.missing])
-    digits = _undress(cells.filter(is_filled), options.unit, reading.notes)
+    digits = _undress(cells.filter(is_filled), options, reading)
 
     fits = {mark: cell.matches(digits, _number_pattern(mark)) for mark in OTHER_MARK}
     decimal = _decimal_mark(reading, digits, fits, options, usual_decimal)
@@ -97,17 +97,26 @@ def _number_pattern(decimal: str) -> str:
     return rf"{cell.SIGN}(?:{plain}|(?:{grouped})(?:[{decimal}]\d*)?)"
 
 
-def _undress(cells: pa.Array, units: Iterable[str], notes: list[str]) -> pa.Array:
-    """Take off the units that were given, and one that all of the column's numbers share."""
-    for unit in map(re.escape, sorted(units, key=len, reverse=True)):
+def _undress(cells: pa.Array, options: Options, reading: Reading) -> pa.Array:
+    """Take off the units that were given, and one that the column's numbers share."""
+    for unit in map(re.escape, sorted(options.unit, key=len, reverse=True)):
         pattern = rf"^({cell.SIGN}){unit}{cell.SPACE}*|{cell.SPACE}*{unit}$"
         cells = pc.replace_substring_regex(cells, pattern, r"\1")
-    if cell.matches(cells, cell.BARE_NUMBER).any():
+    is_bare = cell.matches(cells, cell.BARE_NUMBER)
+    dressed = cells.filter(~is_bare)
+    dressed = dressed.filter(cell.is_number(dressed))
+    units = _units(dressed)
+    if not units:
         return cells
-    shared = _units(cells)
-    if len(shared) != 1:
-        return cells
-    notes.append(f"is in units of {quoted(shared[0])}")
+    if len(units) > 1:
+        reading.problems.append(f"it mixes {listed(units)}. Write it in one unit.")
+    elif is_bare.any():
+        reading.problems.append(
+            f"only some cells have a unit, as {quoted(dressed[0].as_py())} does. Give "
+            f"{options.spell('unit', units[0])} if every value is in that unit."
+        )
+    reading.has_codes = len(units) > 1 or len(dressed) < is_bare.sum()
+    reading.notes.append(f"is in units of {quoted(units[0])}")
     return pc.replace_substring_regex(cells, f"^{cell.DRESSED_NUMBER}$", r"\1\3")
 
 
@@ -150,44 +159,36 @@ def _decimal_mark(
     return "."
 
 
-def _explain(reading: Reading, unread: pa.Array, rows: Array, options: Options) -> None:
+def _explain(reading: Reading, unread: pa.Array, rows: Rows, options: Options) -> None:
     """Add a problem for each kind of cell that is no number, with all the options that it needs."""
     numbers = reading.values[~np.isnan(reading.values)]
     is_formula = cell.is_one_of(unread, [cell.UNSTORED])
-    is_dressed = cell.is_number(unread) & ~cell.matches(unread, cell.BARE_NUMBER)
-    is_code = cell.contains(unread, r"\p{Nd}") & ~is_dressed
-    is_word = ~(is_formula | is_dressed | is_code)
-    words, units = unread.filter(is_word).unique().to_pylist(), _units(unread.filter(is_dressed))
+    is_code = cell.contains(unread, r"\p{Nd}")
+    is_word = ~(is_formula | is_code)
+    is_lettered = is_word & cell.contains(unread, r"\pL")
+    reading.holds_numbers = len(numbers) >= len(unread)
+    reading.has_codes |= bool(is_code.any() or is_lettered.any() and np.all(numbers % 1 == 0))
 
     def add(is_kind: Mask, advice: str) -> None:
         if is_kind.any():
             first, others = is_kind.argmax(), is_kind.sum() - 1
             more = f", nor are {others:,} more like it" if others else ""
             cause = f"{quoted(unread[first].as_py())} in row {rows[first]} is not a number{more}."
-            reading.problems.append(f"{cause} {advice}".strip())
+            reading.problems.append(f"{cause} {advice}")
 
+    words = unread.filter(is_word).unique()
+    has_many_words = len(words) > MOST_MARKS
     if is_formula.any():
         reading.problems.append(
             f"{is_formula.sum():,} of its cells, from row {rows[is_formula][0]} on, are formulas "
             "with no stored value. Open the workbook in a spreadsheet and save it again."
         )
-    reading.holds_numbers = len(numbers) + is_dressed.sum() >= np.count_nonzero(~is_dressed)
-    is_lettered = cell.contains(unread, r"\pL") & is_word
-    reading.has_codes = bool(
-        is_code.any() or is_dressed.any() or (is_lettered.any() and np.all(numbers % 1 == 0))
-    )
-    if not len(numbers) and not is_dressed.any():
-        if not is_formula.any():
-            example = quoted(unread[0].as_py())
-            reading.problems.append(f"it holds text, codes or dates, such as {example}.")
+    elif not len(numbers) or not reading.holds_numbers and (is_code.any() or has_many_words):
+        reading.problems = [f"it holds text, codes or dates, such as {quoted(unread[0].as_py())}."]
         return
-    if len(units) == 1:
-        add(is_dressed, f"Give {options.spell('unit', units[0])} if every value has that unit.")
-    else:
-        add(is_dressed, f"The column mixes {listed(units)}: write it in one unit.")
-    marks = " ".join(options.spell("missing", word) for word in words[:MOST_MARKS])
-    advice = f"Give {marks} if that means no value." if len(words) <= MOST_MARKS else ""
-    if is_lettered.any() and (last := rows[is_lettered][-1]) <= LOWEST_HEADER < len(reading.values):
+    marks = " ".join(options.spell("missing", word) for word in words[:MOST_MARKS].to_pylist())
+    advice = REWRITE if has_many_words else f"Give {marks} if that means no value."
+    if is_lettered.any() and (last := rows[is_lettered][-1]) <= LOWEST_HEADER < len(numbers):
         advice += f" Give {options.spell('header', last)} if that row holds the names."
     add(is_word, advice)
-    add(is_code, "Write such cells as plain numbers, such as -12.5, or leave them empty.")
+    add(is_code, REWRITE)

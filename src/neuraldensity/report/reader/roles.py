@@ -18,6 +18,7 @@ LABEL_NAME = re.compile(
 # These also name measurements, such as a price index, and so count only if no value repeats.
 SERIAL_NAME = re.compile(r"(?i)(id|number|num|index|order|invoice|serial|ticket|account)$")
 SERIAL_DIGITS = 6
+SAMPLED_DATES = 200
 
 
 def is_whole(values: Array) -> bool:
@@ -31,6 +32,11 @@ def is_counted(values: Array) -> bool:
         return False
     is_count = is_whole(values) and values.min() >= 0 and np.quantile(values, 0.95) <= SMALL_COUNT
     return bool(distinct <= MOST_CATEGORIES or is_count)
+
+
+def _are_dates(values: Array) -> bool:
+    written = [f"{value:.0f}" for value in values]
+    return bool(pd.to_datetime(written, format="%Y%m%d", errors="coerce").notna().all())
 
 
 def why_an_identifier(name: str, values: Array, is_zero_padded: bool) -> str:
@@ -48,7 +54,7 @@ def why_an_identifier(name: str, values: Array, is_zero_padded: bool) -> str:
             return "it numbers the rows."
         if not is_unique:
             return "it numbers groups of equally many rows."
-    if digits == {8} and pd.to_datetime(distinct, format="%Y%m%d", errors="coerce").notna().all():
+    if digits == {8} and _are_dates(distinct[:: 1 + len(distinct) // SAMPLED_DATES]):
         return f"it holds dates, such as {values[0]:.0f}."
     if LABEL_NAME.search(name) or (is_unique and SERIAL_NAME.search(name)):
         return "it holds whole numbers, and is named like an identifier."

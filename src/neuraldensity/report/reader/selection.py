@@ -56,14 +56,16 @@ def select(name: str, table: Table, options: Options) -> Dataset:
         for column in candidates
     }
     used = [column for column in candidates if not reasons[column]]
-    column_notes = [f"Column {quoted(c)} is set aside: {why}" for c, why in reasons.items() if why]
+    set_aside = {c: f"Column {quoted(c)} is set aside: {why}" for c, why in reasons.items() if why}
+    column_notes = list(set_aside.values())
     problems = [
         f"Column {quoted(column)}: {problem}"
         for column in dict.fromkeys(used + weighing)
         for problem in readings[column].problems
     ]
     if problems:
-        raise DataError("\n".join(problems))
+        unsettled = [set_aside[c] for c in numeric if c in set_aside and readings[c].problems]
+        raise DataError("\n".join(problems + unsettled))
     if not used:
         raise DataError(
             "\n".join(["No column of measurements was found.", *column_notes, *row_notes])
