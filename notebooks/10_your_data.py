@@ -180,3 +180,9 @@ desk.show_save_button()
 # Iris petals fall into two groups with a gap between them, which a mean and a standard deviation
 # would hide. The small group is one species, *setosa*. A joint density also sees what no single
 # column can: a row whose values do not belong together.
+
+# %% [markdown] tags=["navigation"]
+# ---
+# [← Previous: 09 beyond the papers](09_beyond_the_papers.ipynb) ·
+# [Verdicts](../docs/replication.md) ·
+# [Manual](../README.md#the-manual)

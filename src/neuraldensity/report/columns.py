@@ -73,7 +73,7 @@ class Column:
 
 def _bin_edges(places: Array, view: View, rows: int) -> Array:
     """Edges lie midway between neighbouring values, or rounded data would draw a comb."""
-    in_view = np.count_nonzero((view.low <= places) & (places <= view.high))
+    in_view = int(np.count_nonzero((view.low <= places) & (places <= view.high)))
     count = max(1, min(int(np.clip(2 * np.sqrt(rows), FEWEST_BINS, MOST_BINS)), in_view))
     even, width = np.linspace(view.low, view.high, count + 1, retstep=True)
     padded = np.r_[2 * places[0] - places[1], places, 2 * places[-1] - places[-2]]

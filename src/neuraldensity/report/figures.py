@@ -3,6 +3,7 @@
 import io
 import textwrap
 import warnings
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -22,7 +23,7 @@ MOST_DOTS = 1000
 TICK_DIGITS = 12  # hides the rounding errors of a tick's position
 LABEL_ROOM = 48  # characters that fit side by side under a column's picture
 # Text stays text, so that the browser's fonts draw every script.
-SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "neuraldensity"}
+SVG_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "neuraldensity"}
 
 
 def _axes(width: float, height: float, left: float) -> tuple[Figure, Axes]:

@@ -54,7 +54,8 @@ def each_column(analysis: Analysis) -> str:
         description = f"The {'density' if column.model else 'shares'} of {column.name}"
         pictures.append(_picture(column_figure(column), description, caption + "."))
     return f"""<p>A curve is the density, and its band holds the true one with 90% probability at
-each point. The histogram behind it is the data. Counts and categories have a bar for each value.</p>
+each point. The histogram behind it is the data. A count or a category has a bar for each value.
+</p>
 <div class="pictures">{"".join(pictures)}</div>"""
 
 

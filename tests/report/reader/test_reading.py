@@ -148,6 +148,7 @@ def test_the_other_readings_of_ambiguous_files():
         ("a b c\n1.5 2 3\n4.5   6\n7.5 8 9\n", {}, "Row 3 has fewer cells"),
         ("x\n5 kg\n700 g\n6 kg\n", {}, "mixes 'kg', 'g'"),
         ("x\n5\n(2.5)\n6\n", {}, r"'\(2.5\)' in row 3 is not a number. Write"),
+        ("1.5," * 2000 + "2", {}, "2,001 columns"),
         ("x\n4\n4\n", {"columns": ["x"]}, "constant at 4"),
         ("x,w\n1.5,1\n2.5,-1\n", {"weights": "w"}, "row 3 is negative"),
         (CLEAN, {"support": [(0, 1)] * 3}, "once for each of 'Length', 'Mass'"),

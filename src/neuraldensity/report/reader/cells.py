@@ -22,7 +22,7 @@ EXPONENT = r"(?:[eE][-+]?\d+)?"
 SPACE = "[ \u00a0\u202f\u2009]"
 DIGITS = rf"(?:\d|[.,]\d)(?:[\d.,'’]|{SPACE}\d{{3}})*{EXPONENT}"
 CURRENCY = r"[A-Z]{0,2}\p{Sc}"
-UNIT = r"[\pL\p{Sc}%‰°][^\d\s]{0,11}[23]?"
+UNIT = r"(?:[A-Za-z%$]|[^[:ascii:]])[^\d\s]*[23]?"
 BARE_NUMBER = SIGN + DIGITS
 DRESSED_NUMBER = (
     rf"(?P<sign>{SIGN})(?P<before>(?:{CURRENCY})?){SPACE}?"

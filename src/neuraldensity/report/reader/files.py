@@ -175,13 +175,13 @@ def _rows(lines: list[str], delimiter: str, quoting: Any) -> Iterable[list[str]]
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
     start = 0
     for row in reader:
-        if reader.line_num > start + 1 and _are_two_rows(*lines[start : start + 2], delimiter):
+        if reader.line_num > start + 1 and _are_two_rows(lines[start : start + 2], delimiter):
             raise StrayQuote(start + 1)
         start = reader.line_num
         yield row
 
 
-def _are_two_rows(first: str, second: str, delimiter: str) -> bool:
+def _are_two_rows(lines: list[str], delimiter: str) -> bool:
     """Whether two lines that a quote has joined have a shape in common."""
-    above, below = first.split(delimiter), second.split(delimiter)
+    above, below = (line.split(delimiter) for line in lines)
     return len(above) == len(below) and bool(any(is_number(texts(above)) & is_number(texts(below))))

@@ -19,7 +19,7 @@ from neuraldensity.report.reader import cells as cell
 from neuraldensity.report.reader.cells import Mask, Rows
 
 BATCH = 2000  # rows held as Python strings at once
-SAMPLED_ROWS = 500  # these tell which columns hold numbers
+SAMPLED_ROWS, SAMPLED_COLUMNS = 500, 100  # these tell the shape
 MOST_LISTED_ROWS = 40
 MOST_LABELLED_ROWS = 10  # if more rows mix words with their numbers, that is the table's shape
 WORD_OR_RULE = r"\pL|[-=]{4}|^:?---"
@@ -83,8 +83,8 @@ def find_table(grid: Grid, options: Options) -> Table:
         raise DataError("The file has no rows of data.")
     header = options.header - 1 if options.header else None
     if options.header is None:
-        above = [some[some < body[0]][-SAMPLED_ROWS:] for some in (rows, comments)]
-        header = _find_header(grid, *above, body, options)
+        above, remarks = (some[some < body[0]][-SAMPLED_ROWS:] for some in (rows, comments))
+        header = _find_header(grid, above, remarks, body, options)
     notes = list(grid.notes)
     if header is None:
         if options.header is None:
@@ -125,7 +125,7 @@ def _numeric_places(grid: Grid, rows: Rows, options: Options) -> dict[int, str]:
     some = _spread(rows)
     some = some[len(some) // 2 :]  # titles may outnumber the rows of a small table
     places = {}
-    for place in range(grid.reach[some].max()):
+    for place in range(min(grid.reach[some].max(), SAMPLED_COLUMNS)):
         cells = grid.column(place, some)
         has_text = cell.contains(cells, r"[\pL\d]") & ~_has_no_value(cells, options)
         if 2 * cell.is_number(cells).sum() >= max(has_text.sum(), 1):
@@ -201,22 +201,37 @@ def _without_footer(grid: Grid, body: Rows) -> Rows:
 def _names(grid: Grid, row: int) -> list[str]:
     """A row's cells, without the # that `np.savetxt` puts before a header."""
     first, *rest = grid.row(row)
-    first = first.lstrip("# ") if first.strip("#") or grid.delimiter == " " else first
-    return [first, *rest] if first or grid.delimiter != " " else rest
+    if grid.delimiter == " " and (not first.strip("#") or first.endswith(":")):
+        return rest
+    return [first.lstrip("# ") or first, *rest]
+
+
+def _has_row_names(grid: Grid, body: Rows) -> bool:
+    """R writes a first column of distinct labels, with no name above it."""
+    labels = grid.column(0, body)
+    is_distinct = len(labels.unique()) == len(labels) and not cell.contains(labels, r"\d\.\d").any()
+    return grid.delimiter in (" ", "\t") and is_distinct
 
 
 def _find_header(
     grid: Grid, above: Rows, comments: Rows, body: Rows, options: Options
 ) -> int | None:
     width = _commonest(grid.reach[body])
+
+    def has_a_name_each(row: int) -> bool:
+        names = _names(grid, row)
+        widest = width if grid.delimiter == " " else _commonest(grid.lengths[body])
+        return width <= len(names) <= widest and not cell.is_number(cell.texts(names)).all()
+
     candidates = [row for row in above if grid.reach[row] >= min(width, 2)]
-    if not candidates:
+    if grid.delimiter == " ":  # every line of prose has cells, so their count must fit
+        has_row_names = _has_row_names(grid, body)
         candidates = [
             row
-            for row in comments
-            if len(names := _names(grid, row)) == width
-            and not cell.is_number(cell.texts(names)).all()
+            for row in above
+            if has_a_name_each(row) or (has_row_names and grid.reach[row] == width - 1)
         ]
+    candidates = candidates or list(filter(has_a_name_each, comments))
     if not candidates:
         return None
     blanks_above = np.cumsum(grid.filled[: body[0]] == 0)
@@ -227,7 +242,7 @@ def _find_header(
         is_wanted = cell.is_one_of(cell.texts(names), options.columns).any()
         # A lone name follows its title. A row of names comes before its row of units.
         order = row if width == 1 else -row
-        return len(set(names)), int(is_wanted), blanks_above[row], not is_aside, order
+        return int(is_wanted), blanks_above[row], len(set(names)), not is_aside, order
 
     return int(max(candidates, key=merit))
 
@@ -239,8 +254,9 @@ def _refuse_numbered_names(
 
     def counts_up(row: int) -> bool:
         cells = [text for place, text in enumerate(grid.row(row)) if place in numeric and text]
-        steps = np.diff([int(text) for text in cells]) if all(map(str.isdecimal, cells)) else []
-        return len(steps) > 0 and set(steps) in ({1}, {5}, {10})
+        if len(cells) < 2 or not all(map(str.isdecimal, cells)):
+            return False
+        return set(np.diff(list(map(float, cells)))) in ({1}, {5}, {10})
 
     if counts_up(body[0]) and not any(map(counts_up, body[1:SAMPLED_ROWS])):
         raise DataError(
@@ -255,9 +271,8 @@ def _named_columns(grid: Grid, header: int | None, body: Rows, options: Options)
     names = [""] * _commonest(reach) if header is None else _names(grid, header)
     if header is None and grid.delimiter != " " or not grid.delimiter:
         names += [""] * (reach.max() - len(names))
-    has_one_more = grid.delimiter in (" ", "\t") and (reach == len(names) + 1).all()
-    if has_one_more and len(grid.column(0, body).unique()) == len(body):
-        names.insert(0, "")  # as R writes row names
+    if (reach == len(names) + 1).all() and _has_row_names(grid, body):
+        names.insert(0, "")
     # An unquoted delimiter pushes cells to the right. Between spaces, a gap pulls them left.
     is_shifted = reach != len(names) if grid.delimiter == " " else reach > len(names)
     if is_shifted.any():
@@ -272,7 +287,7 @@ def _named_columns(grid: Grid, header: int | None, body: Rows, options: Options)
     columns = {}
     for place, name in enumerate(unique_names(names)):
         cells = grid.column(place, body)
-        if names[place] or not cell.matches(cells, "").all():
+        if names[place] or cell.as_mask(pc.not_equal(cells, "")).any():
             columns[name] = cells
     return columns
 

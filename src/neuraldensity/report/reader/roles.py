@@ -12,11 +12,11 @@ SMALL_COUNT = 20  # nineteen values in twenty are at most this
 FEWEST_NUMBERED_ROWS = 5
 EXPECTED_TIES = 10  # chance gives none of so many in one column of 20,000
 LABEL_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|no|nr|code|zip|zipcode|postcode|fips|phone|key|sku)\.?$|^id[\W_]|#$)"
-    r"|[a-z](ID|Id|No|Code)$"
+    r"(?i:(^|[\W_])(id|no|nr|code|zip|zipcode|postcode|fips|phone|key|sku)\.?$|^id[\W_]|#$"
+    r"|^(row ?(names?)?|index|unnamed: 0)$)|[a-z](ID|Id|No|Code)$"
 )
-# These also name measurements, such as a price index, and so count only if no value repeats.
-SERIAL_NAME = re.compile(r"(?i)(id|number|num|index|order|invoice|serial|ticket|account)$")
+# These also name measurements, such as a number of deaths, and so count only for a fixed width.
+SERIAL_NAME = re.compile(r"(?i)number$|(^|[\W_])(num|order|invoice|serial|ticket|account)$")
 SERIAL_DIGITS = 6
 SAMPLED_DATES = 200
 
@@ -56,12 +56,13 @@ def why_an_identifier(name: str, values: Array, is_zero_padded: bool) -> str:
             return "it numbers groups of equally many rows."
     if digits == {8} and _are_dates(distinct[:: 1 + len(distinct) // SAMPLED_DATES]):
         return f"it holds dates, such as {values[0]:.0f}."
-    if LABEL_NAME.search(name) or (is_unique and SERIAL_NAME.search(name)):
+    is_long = len(digits) == 1 and min(digits) >= SERIAL_DIGITS
+    has_fixed_width = is_long or (is_unique and len(digits) == 1)
+    if LABEL_NAME.search(name) or (has_fixed_width and SERIAL_NAME.search(name)):
         return "it holds whole numbers, and is named like an identifier."
     if is_zero_padded:
         return "it holds codes with leading zeros."
     is_crowded = len(values) ** 2 / (2 * span) > EXPECTED_TIES
-    is_serial = is_rising and len(digits) == 1 and min(digits) >= SERIAL_DIGITS
-    if is_unique and (is_crowded or is_serial):
+    if is_unique and (is_crowded or (is_rising and is_long)):
         return "it holds whole numbers that never repeat, as an identifier does."
     return ""

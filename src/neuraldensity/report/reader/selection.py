@@ -15,7 +15,9 @@ from neuraldensity.report.reader.notation import Reading, read_column
 from neuraldensity.report.reader.roles import is_counted, why_an_identifier
 
 ROWS_BEFORE_A_BARE_TOTAL = 10  # among fewer, a sum can be chance
+SUM_TOLERANCE = 1e-6
 FEWEST_ROWS = 2
+MOST_COLUMNS = 500  # that are examined
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,9 @@ def select(name: str, table: Table, options: Options) -> Dataset:
     asked = list(dict.fromkeys(find_column(table, wanted, options) for wanted in options.columns))
     weighing = [find_column(table, options.weights, options)] if options.weights else []
     candidates = asked or [column for column in table.columns if column not in weighing]
+    if len(candidates) > MOST_COLUMNS:
+        choices = f"Give {options.spell('columns')} from: {listed(candidates)}."
+        raise DataError(f"The table has {len(candidates):,} columns, which is too many. {choices}")
     readings = _read_columns(table, candidates + weighing, options)
     numeric = [column for column in readings if readings[column].holds_numbers]
     values = pd.DataFrame({column: readings[column].values for column in readings}, table.rows)
@@ -113,7 +118,7 @@ def _read_columns(table: Table, names: list[str], options: Options) -> dict[str,
 
     readings = {name: read(name) for name in names}
     if ambiguous := [name for name in names if readings[name].is_ambiguous]:
-        everything = (readings.get(name) or read(name) for name in table.columns)
+        everything = (readings.get(name) or read(name) for name in [*table.columns][:MOST_COLUMNS])
         marks = {reading.decimal for reading in everything if not reading.problems} - {""}
         if len(marks) == 1:
             readings |= {name: read(name, *marks) for name in ambiguous}
@@ -124,7 +129,8 @@ def _ends_in_a_total(values: pd.DataFrame, table: Table) -> bool:
     above, last = values.iloc[:-1], values.iloc[-1]
     last_cells = cell.texts([str(cells[-1]) for cells in table.columns.values()])
     is_labelled = cell.contains(last_cells, r"(?i)\b(totals?|sum)\b").any()
-    is_sum = np.isclose(last, above.sum(), rtol=1e-6, atol=0) & (last != 0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_sum = np.isclose(last, above.sum(), rtol=SUM_TOLERANCE, atol=0) & (last != 0)
     is_long = (above.abs() > 0).sum() >= ROWS_BEFORE_A_BARE_TOTAL
     # Terms of both signs can add up to an ordinary value, so there every column must be a sum.
     is_telling = (above.min() >= 0) | (is_sum.sum() == last.count() > 1) | (last > above.max())
