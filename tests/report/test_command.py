@@ -108,7 +108,7 @@ def test_a_repeated_placeholder_heads_the_least_likely_rows_and_spares_the_pictu
     run({"amount": amount})
     rows = table("least-likely")
     assert rows["row"].head(2).tolist() == [102, 103] and rows["amount"].nunique() > 5
-    assert copies > 2 or table("bars").query("`from` < to")["to"].max() < 2000
+    assert table("bars").query("`from` < to")["to"].max() < 2000
 
 
 def test_a_wild_value_beside_a_blank_and_an_odd_combination_are_both_found():

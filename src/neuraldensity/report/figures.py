@@ -12,7 +12,6 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 
-from neuraldensity.plotting import plot_density
 from neuraldensity.report.analysis import Analysis
 from neuraldensity.report.columns import Column
 from neuraldensity.report.numerals import written
@@ -63,7 +62,7 @@ def column_figure(column: Column) -> Figure:
         if len(bins):
             edges = np.r_[bins["from"], bins["to"].iloc[-1]]
             ax.stairs(bins["share"] / np.diff(view.places(edges)), edges, fill=True, color=DATA)
-        plot_density(column.model, ax, color=CURVE, log=view.log)
+        column.model.plot(ax, color=CURVE, log=view.log)
         ax.set_xlim(*view.values(np.array([view.low, view.high])))
         longest = max(len(written(end, 3)) for end in ax.get_xlim())
         _plain_ticks(ax.xaxis, int(np.clip(LABEL_ROOM // (longest + 3), 2, 7)))
@@ -94,7 +93,7 @@ def joint_figure(analysis: Analysis) -> Figure:
     fig, ax = _axes(6.5, 4.5, left=1.1)
     names = analysis.dataset.modelled
     logged = [c.name for c in analysis.columns if c.name in names and c.model and c.view.log]
-    plot_density(analysis.model, ax, color=CURVE, log=logged)
+    analysis.model.plot(ax, color=CURVE, log=logged)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # an outlier must not stretch them
     rows = analysis.complete_rows
     dots = rows.sample(min(len(rows), MOST_DOTS), random_state=0).to_numpy()

@@ -14,6 +14,7 @@ from neuraldensity.report.figures import as_svg, column_figure, joint_figure, sh
 from neuraldensity.report.numerals import digits_for, written
 
 PIXELS_PER_INCH = 96
+WORTH_TELLING = 0.5  # an effective size below this share of the rows
 STYLE = files("neuraldensity.report").joinpath("page.css").read_text(encoding="utf-8")
 
 
@@ -48,6 +49,8 @@ def each_column(analysis: Analysis) -> str:
     pictures = []
     for column in analysis.columns:
         caption = f"{column.name}: {len(column.values):,} values"
+        if column.model and column.model.effective_size_ < WORTH_TELLING * len(column.values):
+            caption += f" (worth about {written(column.model.effective_size_, 2)} independent ones)"
         caption += ", on a log axis" if column.model and column.view.log else ""
         if hidden := share_out_of_sight(column):
             caption += f", {written(100 * hidden, 2)}% of them beyond the picture"
