@@ -79,7 +79,8 @@ def _bin_edges(places: Array, view: View, rows: int) -> Array:
     padded = np.r_[2 * places[0] - places[1], places, 2 * places[-1] - places[-2]]
     above = np.searchsorted(padded, even).clip(1, len(padded) - 1)
     middles = (padded[above - 1] + padded[above]) / 2
-    return np.where(np.abs(middles - even) <= width, middles, even)
+    edges = np.unique(np.where(np.abs(middles - even) <= width, middles, even))
+    return edges[np.r_[True, np.diff(edges)[:-1] > width / 2, True]] if len(edges) > 1 else even
 
 
 def curve(model: NeuralDensity) -> pd.DataFrame:

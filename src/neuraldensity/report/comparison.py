@@ -40,7 +40,7 @@ def compare(values: pd.DataFrame, weights: Array | None, support: Any, seed: int
 
 def _summary(scores: Array, reference: Array, shares: Array) -> list[Any]:
     if zeros := np.isneginf(scores).sum():
-        return [-np.inf, np.nan, np.nan, f"zero density at {zeros:,} held-out rows"]
+        return [-np.inf, np.nan, np.nan, f"zero density at {zeros:,} of {len(scores):,} rows"]
     if scores is reference:
         return [shares @ scores, np.nan, np.nan, ""]
     gains = scores - reference

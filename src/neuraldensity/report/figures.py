@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from neuraldensity.report.analysis import Analysis
 from neuraldensity.report.columns import Column
@@ -66,7 +66,7 @@ def column_figure(column: Column) -> Figure:
         ax.set_xlim(*view.values(np.array([view.low, view.high])))
         longest = max(len(written(end, 3)) for end in ax.get_xlim())
         _plain_ticks(ax.xaxis, int(np.clip(LABEL_ROOM // (longest + 3), 2, 7)))
-        _plain_ticks(ax.yaxis, 4)
+        _plain_ticks(ax.yaxis, 5)
     ax.set_xlabel(_label(column.name))
     return fig
 
@@ -78,7 +78,7 @@ def _draw_shares(ax: Axes, column: Column) -> None:
     ax.set_xticks(range(len(shares)), labels)
     if sum(map(len, labels)) + len(labels) > LABEL_ROOM:
         ax.tick_params("x", labelsize=7, labelrotation=45 * (max(map(len, labels)) > 2))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{written(100 * share, 4)}%"))
     ax.set_ylabel("share of the rows")
 
 

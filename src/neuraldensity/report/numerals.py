@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 SIGNIFICANT = 4
+LONGEST_WHOLE, CUT_SHORT = 13, 6  # digits
 PLAIN_RANGE = (1e-6, 1e15)  # beyond it, a power of ten is easier to read
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -24,6 +25,16 @@ def written(value: float, digits: int = 15) -> str:
     rounded, decimals = float(f"{mantissa}e{exponent}") + 0.0, max(0, digits - 1 - int(exponent))
     text = f"{rounded:{',' * (abs(rounded) >= 10_000)}.{decimals}f}"  # a year has no comma
     return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def recognisable(value: float) -> str:
+    """A user's own number: as it was written if that is short, and else cut short.
+
+    >>> recognisable(1234567.89), recognisable(1 / 3)
+    ('1,234,567.89', '0.333333')
+    """
+    is_short = float(f"{value:.{LONGEST_WHOLE - 1}e}") == value
+    return written(value, LONGEST_WHOLE if is_short else CUT_SHORT)
 
 
 def digits_for(values: Iterable[float]) -> int:

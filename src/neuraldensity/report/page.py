@@ -1,17 +1,17 @@
 """The report as HTML. Whatever came from the user stays text."""
 
 import base64
+import math
 from collections.abc import Callable, Iterable
 from html import escape
 from importlib.resources import files
 
-import pandas as pd
 from matplotlib.figure import Figure
 
 from neuraldensity.report.analysis import Analysis
 from neuraldensity.report.comparison import MOST_ROWS
 from neuraldensity.report.figures import as_svg, column_figure, joint_figure, share_out_of_sight
-from neuraldensity.report.numerals import digits_for, written
+from neuraldensity.report.numerals import digits_for, recognisable, written
 
 PIXELS_PER_INCH = 96
 WORTH_TELLING = 0.5  # an effective size below this share of the rows
@@ -78,12 +78,11 @@ def quantiles(analysis: Analysis) -> str:
 
 
 def comparison(analysis: Analysis) -> str:
+    def score(value: float) -> tuple[str]:
+        return (f"{value:,.3f}" if math.isfinite(value) else written(value),)
+
     rows = [
-        [
-            name,
-            *((written(value, 15) if pd.isna(value) else f"{value:,.3f}",) for value in scores),
-            remark,
-        ]
+        [name, *map(score, scores), remark]
         for name, *scores, remark in analysis.comparison.itertuples(index=False, name=None)
     ]
     return f"""<p>Each estimator learned from three quarters of
@@ -94,7 +93,13 @@ A gain within two standard errors is a tie.</p>
 
 def least_likely(analysis: Analysis) -> str:
     rows = [
-        [(str(row),), name, why, *((written(value),) for value in values), (written(height, 3),)]
+        [
+            (str(row),),
+            name,
+            why,
+            *((recognisable(value),) for value in values),
+            (written(height, 3),),
+        ]
         for row, name, why, *values, height in analysis.least_likely.itertuples(False, None)
     ]
     return f"""<p>Row numbers are the file's. Unusual need not mean wrong. The log-density is the

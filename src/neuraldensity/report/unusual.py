@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from neuraldensity import NeuralDensity
-from neuraldensity.report.columns import Column
+from neuraldensity.numerics.arrays import Array
+from neuraldensity.report.columns import PROBABILITIES, Column
 
 SHOWN_ROWS = 10
 MOST_COPIES = 3  # of one value, so that a placeholder cannot fill the list
 REPLACEMENTS = np.linspace(0.02, 0.98, 25)  # quantiles that are tried in place of a value
-IN_COMBINATION = "beside the row's other values"
+IN_COMBINATION = "in combination"
 
 
 def least_likely(
@@ -27,7 +28,7 @@ def least_likely(
     )
     alone = alone[~alone.index.duplicated()].head(SHOWN_ROWS)
     modelled = [column for column in columns if column.name in model.feature_names_in_]
-    together = log_density.nsmallest(SHOWN_ROWS).index if len(modelled) > 1 else []
+    together = _lowest(log_density, modelled) if len(modelled) > 1 else []
     in_turn = dict.fromkeys(chain.from_iterable(zip_longest(alone.index, together)))
     rows = [row for row in in_turn if row is not None][:SHOWN_ROWS]
     reasons = [
@@ -38,6 +39,17 @@ def least_likely(
     ]
     table = pd.DataFrame(reasons, rows, ["unusual in", "why"])
     return table.assign(**{"log-density": log_density.reindex(rows)})
+
+
+def _lowest(log_density: pd.Series, columns: Sequence[Column]) -> pd.Index:
+    """The height of a point mass is a convention, so it counts as its column's usual height."""
+    for column in columns:
+        if column.model is not None and len(column.view.point_masses) and len(column.view.bulk):
+            masses = column.view.point_masses[:, 0]
+            usual = np.median(column.model.logpdf(column.view.values(column.view.bulk)))
+            excess = pd.Series(column.model.logpdf(masses) - usual, masses)
+            log_density = log_density - column.values[log_density.index].map(excess).fillna(0)
+    return log_density.nsmallest(SHOWN_ROWS).index
 
 
 def _surprising_values(column: Column) -> pd.DataFrame:
@@ -63,19 +75,25 @@ def _surprising_values(column: Column) -> pd.DataFrame:
 
 
 def _where(value: float, column: Column) -> str:
-    _, low, *_, high, _ = column.sample_quantiles
+    low, high = column.sample_quantiles[[PROBABILITIES.index(p) for p in (0.25, 0.75)]]
     if column.model is not None and low < value < high:
-        return "between the groups"
+        return "in a gap"
     return "low" if value < low else "high" if value > high else "rare"
 
 
 def _blame(row: int, columns: Sequence[Column], model: NeuralDensity) -> list[str]:
     """The column in which another value would raise the row's density most."""
-    trials = np.tile(
-        [column.values[row] for column in columns], (len(columns), len(REPLACEMENTS), 1)
-    )
+    values, highest = [column.values[row] for column in columns], []
     for place, column in enumerate(columns):
-        ranks = np.searchsorted(column.shares.cumsum().to_numpy()[:-1], REPLACEMENTS)
-        trials[place, :, place] = column.shares.index[ranks]
-    best = model.logpdf(trials.reshape(-1, len(columns))).reshape(len(columns), -1).max(axis=1)
-    return [columns[best.argmax()].name, IN_COMBINATION]
+        others = _ordinary_values(column)
+        trials = np.tile(values, (len(others), 1))
+        trials[:, place] = others
+        highest.append(model.logpdf(trials).max())
+    return [columns[np.argmax(highest)].name, IN_COMBINATION]
+
+
+def _ordinary_values(column: Column) -> Array:
+    """Point masses are left out if possible, as their peaks would always win."""
+    if column.model is None or not len(column.view.bulk):
+        return column.shares.nlargest(len(REPLACEMENTS)).index.to_numpy()
+    return column.view.values(np.quantile(column.view.bulk, REPLACEMENTS))

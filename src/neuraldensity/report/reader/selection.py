@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -86,7 +87,7 @@ def select(name: str, table: Table, options: Options) -> Dataset:
     weights = _weights(values[weighing[0]], row_notes) if weighing else None
     values = values[used] if weights is None else values.loc[weights.index, used]
     counted = [column for column in used if is_counted(values[column].dropna().to_numpy())]
-    notes = [_use_of(values[column], column in counted) for column in used]
+    notes = _uses(values, counted)
     modelled = _modelled(values, counted, options, notes)
     listings = [used, candidates if asked else [c for c in candidates if c in numeric]]
     support = _support(values, listings, counted, modelled, options, notes)
@@ -167,11 +168,13 @@ def _weights(column: pd.Series, notes: list[str]) -> pd.Series:
     return weights
 
 
-def _use_of(column: pd.Series, is_count: bool) -> str:
-    use = "shares, as a count or category," if is_count else "a density"
-    blanks = f" ({column.isna().sum():,} missing)" * column.hasnans
-    rows = f"{column.count():,} of {len(column):,} rows{blanks}"
-    return f"Column {quoted(str(column.name))} gets {use} from {rows}."
+def _uses(values: pd.DataFrame, counted: list[str]) -> list[str]:
+    groups = defaultdict(list)
+    for name, count in values.count().items():
+        use = "The shares of a count or category" if name in counted else "A density"
+        blanks = f" ({len(values) - count:,} missing)" if count < len(values) else ""
+        groups[f"{use}, from {count:,} of {len(values):,} rows{blanks}"].append(name)
+    return [f"{use}: {listed(names)}." for use, names in groups.items()]
 
 
 def _modelled(
