@@ -38,8 +38,10 @@ STOPWATCH = """(image, event) => {
 }"""
 
 
-def notebooks_with_explorers():
-    return [p for p in find_pairs(ROOT) if p.saved() and saved_explorers(p)]
+def notebooks_with_sliders():
+    """Notebook 10 has an upload button in their place, and tests of its own."""
+    pairs = (pair for pair in find_pairs(ROOT) if pair.name != "10_your_data")
+    return [pair for pair in pairs if pair.saved() and saved_explorers(pair)]
 
 
 def saved_explorers(pair):

@@ -3,7 +3,7 @@ import pytest
 from jupyterlab_driver import (
     controls,
     errors,
-    notebooks_with_explorers,
+    notebooks_with_sliders,
     press,
     saved_explorers,
     settle,
@@ -38,10 +38,7 @@ Explorer(fig, update, step=slider("Step", range(61)))
 """
 
 
-WITH_SLIDERS = [pair for pair in notebooks_with_explorers() if pair.name != "10_your_data"]
-
-
-@pytest.mark.parametrize("pair", WITH_SLIDERS, ids=lambda pair: pair.name)
+@pytest.mark.parametrize("pair", notebooks_with_sliders(), ids=lambda pair: pair.name)
 def test_every_control_changes_its_picture_and_no_other(lab, pair, screenshots):
     with lab.run(up_to_last_explorer(pair.edited()), pair.name) as page:
         assert not errors(page)
