@@ -4,7 +4,7 @@ import pytest
 from numpy.random import PCG64, Generator, Philox
 
 from neuraldensity import NeuralDensity, ParzenWindow
-from neuraldensity.data.inputs import child_generators
+from neuraldensity.data.inputs import DataWarning, child_generators
 
 AWKWARD_GENERATORS = [lambda: Generator(PCG64(0).jumped()), lambda: Generator(Philox(key=1))]
 
@@ -38,3 +38,9 @@ def test_one_state_gives_one_fit(make, d):
     points = np.random.default_rng(0).normal(size=(40, d))
     first, again = (NeuralDensity(random_state=make()).fit(points).pdf(points) for _ in range(2))
     np.testing.assert_array_equal(first, again)
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(DataWarning, match="point mass") as caught:
+        ParzenWindow(1.0).fit(np.r_[np.zeros(50), np.random.default_rng(0).normal(size=50)])
+    assert caught[0].filename == __file__

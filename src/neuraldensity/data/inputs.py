@@ -3,7 +3,9 @@
 import sys
 import warnings
 from collections.abc import Sequence
+from itertools import takewhile
 from numbers import Real
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,10 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=4)
+    """Warn at the line of the user's code that called into this package."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    ours = takewhile(lambda name: name.partition(".")[0] == "neuraldensity", modules)
+    warnings.warn(message, DataWarning, stacklevel=len(list(ours)) + 1)
 
 
 def generator(random_state: RandomState) -> np.random.Generator:
