@@ -15,7 +15,7 @@
 
 # %% tags=["parameters"]
 seed = 0
-n_chains = 969  # small: 60
+n_chains = 969  # small: 120
 n_folds = 20  # small: 4
 
 # %%
