@@ -97,6 +97,7 @@ def test_a_table_broadcasts_and_predicts(model):
 
     one = model.conditional("c", given=rows.iloc[7])
     assert one.ppf(0.3) == pytest.approx(found.ppf(0.3)[7], abs=1e-4)
+    assert (one.mean(), one.std()) == pytest.approx((found.mean()[7], found.std()[7]), rel=2e-3)
     assert one.hdi(0.9) == pytest.approx(found.hdi(0.9)[7], abs=0.03)
     from_array = model.conditional(2, given=rows[["a", "b"]].to_numpy())
     np.testing.assert_array_equal(from_array.median(), found.median())

@@ -133,6 +133,18 @@ class OneColumnByRow(OneColumn):
         super().__init__(slices, names)
         self._table = slices.log_masses.shape
 
+    def mean(self) -> Array:
+        """The expected value for each row."""
+        return self._slices_.mean_and_variance()[0]
+
+    def var(self) -> Array:
+        """The variance for each row."""
+        return self._slices_.mean_and_variance()[1]
+
+    def std(self) -> Array:
+        """The standard deviation for each row."""
+        return np.sqrt(self.var())
+
     def _rows(self, rows: slice) -> Self:
         some = copy.copy(self)
         some._slices_ = self._slices_.of_rows(rows)

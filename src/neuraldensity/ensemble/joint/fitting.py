@@ -12,6 +12,7 @@ from neuraldensity.ensemble.joint import coordinates as change
 from neuraldensity.ensemble.joint.choice import choose_coordinates
 from neuraldensity.ensemble.joint.coordinates import Coordinate
 from neuraldensity.ensemble.joint.folds import Fold, make_folds
+from neuraldensity.ensemble.joint.gaussian_mixtures import GaussianMixture
 from neuraldensity.ensemble.joint.model import Background, Joint
 from neuraldensity.ensemble.joint.stacking import (
     LEAST_SHARE,
@@ -30,7 +31,7 @@ from neuraldensity.numerics.threads import Workers
 MOST_ROWS = 1_000_000
 
 BACKGROUND_SCALES, BACKGROUND_FREEDOM = 2.0, 4.0  # broad, but with a finite variance
-BACKGROUND_ROWS = 0.1  # it gets this many rows' share, whatever the held-out ones say
+BACKGROUND_ROWS = 0.1  # its share, in rows, on top of what the held-out ones ask for
 
 TRIAL_FOLDS, TRIAL_TAUGHT, TRIAL_HELD = 2, 2000, 900  # few enough rows for the small networks
 FEW_NUMBERS = 3000  # with fewer, EM's result depends on its start, and two are averaged
@@ -41,6 +42,15 @@ def _background_logs(background: Background, coordinates: list[Coordinate], fold
     """ln p(z) at the held-out rows of a fold in the data's units."""
     x = fold.untied[fold.held_out]
     return background.logpdf(x) - change.log_jacobian(coordinates, x)
+
+
+def _thinness(mixture: GaussianMixture) -> float:
+    """A typical component's least variance.
+
+    The background's own share is scaled by it, or it would swamp the variance of a tight relation.
+    """
+    least = mixture.roots.diagonal(axis1=1, axis2=2).min(axis=1) ** 2
+    return min(float(np.exp(np.average(np.log(least), weights=mixture.weights))), 1.0)
 
 
 def fit_joint(
@@ -71,7 +81,7 @@ def fit_joint(
     # The mixture is always kept: conditionals find their way by it.
     mixture = blended(candidates, found[1:-1]).normalised(space.box, NORMALISING_DRAWS, rng)
     chains = [chain] if found[-1] > LEAST_SHARE else []
-    background_share = found[0] + BACKGROUND_ROWS / kish(sample.weights)
+    background_share = found[0] + BACKGROUND_ROWS * _thinness(mixture) / kish(sample.weights)
     shares = np.array([background_share, found[1:-1].sum() + TOKEN_SHARE, found[-1]])
     shares = shares[: 2 + len(chains)]
     return Joint(coordinates, background, [mixture], chains, shares / shares.sum())

@@ -20,7 +20,10 @@ LANDMARKS = 4  # each member's heaviest parts get knots too, so that no narrow p
 AROUND = np.array([-2.5, 0, 2.5])  # in widths of such a part
 ROUNDS, HALVED = 7, 14  # how many intervals are halved in each round
 DEEPEST = 600.0  # in ln p below the peak; deeper counts as this deep
-POINTS_AT_ONCE = 6000
+TAIL_FAVOUR = 0.7  # an interval's mass counts by this power, so that the tails get knots too
+EMPTY = 1e-300  # keeps a division finite where two knots coincide
+NODES = 3  # in each interval, for the moments
+ROWS_AT_ONCE, POINTS_AT_ONCE = 400, 6000  # for one thread, within the cache
 
 
 class Lines(NamedTuple):
@@ -89,13 +92,12 @@ def _errors(knots: Array, logs: Array) -> Array:
     """Roughly the mass that each interval's straight line gets wrong."""
     logs = np.maximum(logs - logs.max(axis=0), -DEEPEST)
     widths = np.diff(knots, axis=0)
-    slopes = np.diff(logs, axis=0) / (widths + 1e-300)
-    spans = widths[:-1] + widths[1:] + 1e-300
+    slopes = np.diff(logs, axis=0) / (widths + EMPTY)
+    spans = widths[:-1] + widths[1:] + EMPTY
     with np.errstate(over="ignore"):
         bends = np.pad(np.abs(np.diff(slopes, axis=0)) / spans, [(1, 1), (0, 0)])
     sag = np.minimum(np.maximum(bends[:-1], bends[1:]) * widths**2 / 4, 1)
-    # A root of the height, so that the tails get some knots too.
-    return sag * (np.exp(np.maximum(logs[:-1], logs[1:])) * widths) ** 0.7
+    return sag * (np.exp(np.maximum(logs[:-1], logs[1:])) * widths) ** TAIL_FAVOUR
 
 
 class Slices(NamedTuple):
@@ -118,7 +120,7 @@ class Slices(NamedTuple):
             below = np.pad(masses.cumsum(axis=0), [(1, 0), (0, 0)])
             return knots, rises, below / below[-1], peak + np.log(below[-1])
 
-        parts = in_chunks(tabulate, len(lines.x), POINTS_AT_ONCE // HALVED)
+        parts = in_chunks(tabulate, len(lines.x), ROWS_AT_ONCE)
         return cls(lines, *(np.concatenate(table, axis=-1) for table in zip(*parts)))
 
     @property
@@ -156,15 +158,35 @@ class Slices(NamedTuple):
         z = self.coordinate.forward(x, 1.0)
         i, rows = self._interval(self.knots, z)
         start, end, rise = self.knots[i, rows], self.knots[i + 1, rows], self.rises[i, rows]
-        past = np.where(z < end, np.maximum(z - start, 0) / (end - start + 1e-300), 1)
+        past = np.where(z < end, np.maximum(z - start, 0) / (end - start + EMPTY), 1)
         share = past * exprel(rise * past) / exprel(rise)
         return self.levels[i, rows] + share * (self.levels[i + 1, rows] - self.levels[i, rows])
 
     def ppf(self, q: Array) -> Array:
         i, rows = self._interval(self.levels, q)
         below, above = self.levels[i, rows], self.levels[i + 1, rows]
-        share, rise = (q - below) / (above - below + 1e-300), self.rises[i, rows] + 1e-200
-        with np.errstate(divide="ignore"):
-            past = np.minimum(np.log1p(share * np.expm1(rise)) / rise, 1)
-        z = self.knots[i, rows] + past * (self.knots[i + 1, rows] - self.knots[i, rows])
-        return self.coordinate.inverse(z)
+        start, end = self.knots[i, rows], self.knots[i + 1, rows]
+        past = _part_holding((q - below) / (above - below + EMPTY), self.rises[i, rows])
+        return self.coordinate.inverse(start + past * (end - start))
+
+    def mean_and_variance(self) -> tuple[Array, Array]:
+        """By Gauss-Legendre quadrature in the mass of each interval."""
+        nodes, weights = np.polynomial.legendre.leggauss(NODES)
+
+        def moments(rows: slice) -> tuple[Array, Array]:
+            _, knots, rises, levels, _ = self.of_rows(rows)
+            past = _part_holding((nodes[:, None, None] + 1) / 2, rises)
+            x = self.coordinate.inverse(knots[:-1] + past * np.diff(knots, axis=0))
+            masses = weights[:, None, None] / 2 * np.diff(levels, axis=0)
+            mean = np.sum(masses * x, axis=(0, 1))
+            return mean, np.sum(masses * (x - mean) ** 2, axis=(0, 1))
+
+        means, variances = zip(*in_chunks(moments, len(self.log_masses), ROWS_AT_ONCE))
+        return np.concatenate(means), np.concatenate(variances)
+
+
+def _part_holding(share: Array, rise: Array) -> Array:
+    """The first part of an interval that holds `share` of its mass, if ln p rises so much on it."""
+    rise = np.where(rise, rise, 1e-100)  # the limit at zero
+    with np.errstate(divide="ignore"):
+        return np.minimum(np.log1p(share * np.expm1(rise)) / rise, 1)

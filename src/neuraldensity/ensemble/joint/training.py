@@ -23,6 +23,7 @@ FIRST_CYCLE = 60  # steps
 LEAST_CYCLES = 3  # some relations show no gain at first
 LEAST_GAIN = 0.004  # in mean ln p: a cycle that gains less is the last
 WORST_LOG = -20.0  # one wild held-out row must not decide
+WIDENINGS = (0.05, 0.1, 0.15, 0.2, 0.3)  # tried on the logarithm of all widths
 STEPS_AT_ONCE = 1000  # between looks at Ctrl-C
 MOST_PATTERNS = 2_500_000  # for one link, in all its folds: about a second
 ORDER_NOISE = 0.05  # in a link's trial score: the table's own order is kept unless it clearly loses
@@ -72,8 +73,7 @@ class Pupil:
             self.learner.learn(self.patterns, rows[start * batch : stop * batch], rates[start:stop])
         return self.learner.network.astype(np.float32)
 
-    def held_out_logs(self) -> Array:
-        network = self.learner.network
+    def held_out_logs(self, network: Network) -> Array:
         inputs, y, low, high = (field[self.fold.held_out] for field in self.patterns)
         parts = Parts.mean_of([network], inputs[:, : network.first.shape[1] - 1].T)
         return parts.logpdf(y[None], low, high)[0]
@@ -97,6 +97,15 @@ class Link:
         if score > self.score:
             self.networks, self.logs, self.score = networks, logs + self.log_gain, score
 
+    def widen(self) -> None:
+        """A lone network is too sure of itself: it has no others to disagree with."""
+        (pupil,), (network,) = self.pupils, self.networks
+        for log_factor in WIDENINGS:
+            last = network.last.copy()
+            last[2 * len(last) // 3 :, -1] += log_factor / 2  # a narrow width is exp(2 output)
+            wider = network._replace(last=last)
+            self.judge([wider], pupil.held_out_logs(wider))
+
 
 def _links(chain: Chain, wanted: range, folds: list[Fold], rng: np.random.Generator) -> list[Link]:
     size = Size.for_rows(len(folds[0].untied))
@@ -111,7 +120,8 @@ def _links(chain: Chain, wanted: range, folds: list[Fold], rng: np.random.Genera
 
 def _train(links: list[Link], cycles: int, workers: Workers) -> None:
     def run(pupil: Pupil, steps: int) -> tuple[Network, Array]:
-        return pupil.cycle(steps, workers), pupil.held_out_logs()
+        network = pupil.cycle(steps, workers)
+        return network, pupil.held_out_logs(network)
 
     for cycle in range(cycles):
         active = [link for link in links if link.learning or cycle < LEAST_CYCLES]
@@ -177,5 +187,8 @@ def train_chain(
     cycles = int(np.log2(most_steps / FIRST_CYCLE + 1))
     workers.start_stage("networks", cycles)
     _train(links, cycles, workers)
+    if len(folds) == 1:
+        for link in links:
+            link.widen()
     trained = chain._replace(links=[link.networks for link in links])
     return trained, np.sum([link.logs for link in links], axis=0)
