@@ -106,8 +106,7 @@ class Conditioning(DensityEstimator):
 
     def _density_of(self, columns: Indices, joint: Joint, curves: list[Marginal]) -> Self:
         """A fitted model like this one, of `columns` alone."""
-        model = copy.copy(self)
-        vars(model).pop("_derived", None)
+        model = copy.copy(self)  # as in a pickle, what was kept between queries is left out
         model.model_, model._curves_, model.n_features_in_ = joint, curves, len(columns)
         for name in "feature_names_in_", "support_", "centre_", "scale_", "data_range_":
             if hasattr(self, name):

@@ -109,6 +109,6 @@ def test_an_experiment_is_predicted_from_its_settings_wherever_the_response_stan
 
 
 def test_stacking_finds_the_shares_of_a_mixture():
-    x = np.r_[stats.norm.rvs(-1, size=7000, random_state=0), stats.norm.rvs(2, 1, 3000, 1)]
+    x = np.random.default_rng(0).normal(np.repeat([-1, 2], [7000, 3000]))
     logs = stats.norm.logpdf(x, [[-1], [2], [9]])
     np.testing.assert_allclose(stack(logs, np.full(len(x), 1e-4)), [0.7, 0.3, 0], atol=0.015)

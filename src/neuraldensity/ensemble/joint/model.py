@@ -63,7 +63,8 @@ class Background(NamedTuple):
         return log_heights.sum() - (self.freedom + 1) * falls
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
-        levels = rng.uniform(*self._levels(), (count, len(self.scale)))
+        low, high = self._levels()
+        levels = rng.uniform(low, high, (count, len(self.scale)))
         return self.centre + self.scale * stdtrit(self.freedom, levels)
 
     def of_columns(self, columns: Indices | slice) -> "Background":
@@ -119,7 +120,7 @@ class Joint(NamedTuple):
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         def draw(size: int, rng: np.random.Generator) -> Array:
-            strays = rng.binomial(size, self.shares[0])
+            strays = int(rng.binomial(size, self.shares[0]))
             body = change.inverse(self.coordinates, self.draw_z(size - strays, rng))
             return rng.permutation(np.vstack([self.background.sample(strays, rng), body]))
 

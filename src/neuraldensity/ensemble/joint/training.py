@@ -74,7 +74,7 @@ class Pupil:
         return self.learner.network.astype(np.float32)
 
     def held_out_logs(self, network: Network) -> Array:
-        inputs, y, low, high = (field[self.fold.held_out] for field in self.patterns)
+        inputs, y, low, high = Patterns._make(field[self.fold.held_out] for field in self.patterns)
         parts = Parts.mean_of([network], inputs[:, : network.first.shape[1] - 1].T)
         return parts.logpdf(y[None], low, high)[0]
 
