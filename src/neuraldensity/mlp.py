@@ -313,10 +313,12 @@ def backward_all(network: Network, values: Array, errors: Array) -> Array:
 
 @compiled
 def _backward_each(network: Network, values: Array, rows: Array) -> None:
-    deltas = workspace(network)
-    for n in range(len(values)):
+    column, deltas = workspace(network), workspace(network)
+    for n in range(len(rows)):
+        for i in range(len(column)):
+            column[i] = values[i, n]
         deltas[-1] = 1.0
-        backward(network, values[n], deltas, rows[n])
+        backward(network, column, deltas, rows[n])
 
 
 # The same for callers in plain Python, with a row for each pattern.
@@ -365,5 +367,5 @@ def gradient(network: Network, values: Array, errors: Array) -> Array:
 def jacobian(network: Network, values: Array) -> Array:
     """d(output)/d(weights) for each pattern, for a network with one output."""
     rows = np.zeros((len(values), len(network.weights)))
-    _backward_each(network, _contiguous(values), rows)
+    _backward_each(network, _contiguous(values.T), rows)
     return rows

@@ -91,7 +91,8 @@ def test_scikit_learns_checks(template):
     quick = {"hidden": 2} if "hidden" in template.get_params() else {}
     model = clone(template).set_params(**quick)
     results = check_estimator(model, expected_failed_checks=expected, on_skip=None)
-    assert {each["check_name"] for each in results if each["status"] == "xfail"} <= set(expected)
+    statuses = {each["check_name"]: each["status"] for each in results}
+    assert statuses["check_fit1d"] == "xfail" and statuses["check_fit_idempotent"] == "passed"
 
 
 @every_estimator

@@ -20,7 +20,7 @@ from neuraldensity.metrics import l1
 RNG = np.random.default_rng(0)
 Z, OTHER = RNG.normal(size=(2, 500))
 GRID = np.linspace(-4, 4, 801)
-AWKWARD = {  # the data, its density, and the total variation that NeuralDensity must stay under
+AWKWARD = {  # the data, its density, and the total variation that an estimate must stay under
     "an outlier": (np.r_[Z, 1e6], stats.norm(), 0.08),
     "a fill value": (np.r_[Z, 9.97e36], stats.norm(), 0.08),
     "Cauchy": (RNG.standard_cauchy(500), stats.cauchy(), 0.1),
@@ -28,6 +28,7 @@ AWKWARD = {  # the data, its density, and the total variation that NeuralDensity
     "rounded": (np.round(2 * RNG.normal(size=5000)) / 2, stats.norm(), 0.05),
     "ages": (RNG.gamma(9, 5, 5000).round().astype(int), stats.gamma(9, scale=5), 0.05),
 }
+ONE_WIDTH = {"Cauchy": 0.12, "lognormal": 0.26}  # no one window suits both a peak and a heavy tail
 
 
 @pytest.fixture(
@@ -47,7 +48,7 @@ def test_awkward_columns_give_an_estimate(model, kind):
     x, truth, bound = AWKWARD[kind]
     assert np.isfinite(model.fit(x).logpdf(x)).all()
     if hasattr(model, "cdf"):
-        limit = bound if isinstance(model, NeuralDensity) else 0.3
+        limit = ONE_WIDTH.get(kind, bound) if isinstance(model, ParzenWindow) else bound
         assert l1(model.pdf, Mixture([1], [truth])) / 2 < limit
 
 

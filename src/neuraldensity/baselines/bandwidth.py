@@ -65,8 +65,9 @@ def _searched_rows(sample: Sample) -> tuple[Array, Array]:
     ordinary = np.any([column.masses.at(x) < 0 for column, x in columns], axis=0)
     if ordinary.sum() < FEWEST_ROWS:
         ordinary[:] = True
-    points, weights = untied(sample).points, sample.weights[ordinary]
-    return points[ordinary], weights / weights.sum()
+    points, weights = untied(sample).points[ordinary], sample.weights[ordinary]
+    order = np.argsort(points[:, 0])  # sorted queries are faster, and evenly strided ones spread
+    return points[order], weights[order] / weights.sum()
 
 
 def _tie_widths(sample: Sample) -> Array:

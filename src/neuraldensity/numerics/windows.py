@@ -246,7 +246,9 @@ class Windows(NamedTuple):
         levels = rng.uniform(*_mirrored_levels(self.window, centres[i, j], low[j], high[j]))
         units[i, j] = centres[i, j] + WINDOWS[self.window].ppf(levels)
         units = np.where(units < low, 2 * low - units, np.minimum(units, 2 * high - units))
-        return np.argsort(self.places)[places], self.origin + self.bandwidth * units
+        rows = np.empty_like(self.places)
+        rows[self.places] = np.arange(len(rows))
+        return rows[places], self.origin + self.bandwidth * units
 
     def knots(self) -> Array:
         """For one variable: a grid under every window, and both sides of each edge of a few."""
