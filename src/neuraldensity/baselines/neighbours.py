@@ -21,6 +21,13 @@ MOST_WORK_PER_CALL = 10**9  # Python sees Ctrl-C between calls
 ROWS_WORTH_THREADS = 2000
 
 
+def rows_in_a_ball(sample: Sample, k: float) -> int:
+    """As many rows as are worth kn independent ones."""
+    n = len(sample.points)
+    count = neighbour_count(k, sample.n_effective) * n / sample.n_effective
+    return min(max(round(count), 1), n - 1)
+
+
 @dataclass(frozen=True)
 class Neighbours:
     """Balls that hold `count` points. Distances count each column in units of its `scale`."""
@@ -35,15 +42,13 @@ class Neighbours:
 
     @classmethod
     def among(cls, sample: Sample, k: float) -> "Neighbours":
-        """Each ball holds as many rows as are worth kn independent ones."""
         n = len(sample.points)
-        count = neighbour_count(k, sample.n_effective) * n / sample.n_effective
         units = _standard(sample.points, sample.centre, sample.scale)
         order = np.argsort(units[:, 0])
         places = np.empty_like(order)
         places[order] = np.arange(n)
         return cls(
-            count=min(max(round(count), 1), n - 1),
+            count=rows_in_a_ball(sample, k),
             points=units[order],
             weights=sample.weights[order] if sample.weighted else None,
             places=places,

@@ -86,7 +86,7 @@ def search(
 ) -> Result:
     """Fit `patterns`, which begin with the data's rows and may go on with other points."""
     plan = ONE_VARIABLE if data.d == 1 else SEVERAL_VARIABLES
-    neighbours = Neighbours.among(data.in_z, data.usable_k(plan.k))
+    neighbours = data.neighbours(data.usable_k(plan.k))
     if balance:  # a target's noise grows with its size, so weigh relative errors
         rough = np.exp(neighbours.logpdf(patterns.points))
         patterns = patterns._replace(weights=patterns.weights * (rough.max() / rough) ** 2)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuraldensity.baselines.neighbours import Neighbours
+from neuraldensity.baselines.neighbours import Neighbours, rows_in_a_ball
 from neuraldensity.batch.domains import PlainDomain
 from neuraldensity.data import inputs
 from neuraldensity.data.sample import Sample
@@ -22,6 +22,7 @@ class TrainingData(NamedTuple):
     domain: PlainDomain
     in_x: Sample
     in_z: Sample
+    sorted_z: Neighbours  # sorted once, for balls of every size
     rows: Indices  # shuffled
     row_weights: Array  # summing to one
 
@@ -39,10 +40,11 @@ class TrainingData(NamedTuple):
         domain = kind.around(in_x, normalize)
         z, everywhere = domain.training_points(in_x.points, rng), inputs.check_support(None, d)
         in_z = replace(in_x, points=z, support=everywhere, centre=zeros, scale=ones)
-        rows, row_weights = _stand_ins(in_x.points[:, 0], in_x.weights, most_patterns, rng)
+        sorted_z = Neighbours.among(in_z, k=1)
+        rows, row_weights = _stand_ins(sorted_z.places, in_x.weights, most_patterns, rng)
         if d == 1:
             domain = domain.with_cells(z[rows, 0])
-        return cls(domain, in_x, in_z, rows, row_weights)
+        return cls(domain, in_x, in_z, sorted_z, rows, row_weights)
 
     @property
     def d(self) -> int:
@@ -72,22 +74,26 @@ class TrainingData(NamedTuple):
         rows_per_pattern = n / len(self.rows) if self.d == 1 else 0
         return max(k, max(FEWEST_NEIGHBOURS, rows_per_pattern) / np.sqrt(n))
 
+    def neighbours(self, k: float) -> Neighbours:
+        return replace(self.sorted_z, count=rows_in_a_ball(self.in_z, k))
+
     def neighbourhoods(self, k: float) -> tuple[Array, Array]:
         """At each pattern, the leave-one-out kn-NN estimate of z and the radius of its ball."""
         n = self.in_z.n_effective
-        logs = Neighbours.among(self.in_z, k).leave_one_out(self.rows)
+        logs = self.neighbours(k).leave_one_out(self.rows)
         log_volume = np.log(np.clip(neighbour_count(k, n) / n, 1 / n, 1)) - logs
         log_radius = (log_volume - log_ball_volume(np.ones(1), self.d)) / self.d
         return np.exp(logs), np.exp(log_radius)
 
 
 def _stand_ins(
-    x: Array, weights: Array, limit: int, rng: np.random.Generator
+    ranks: Indices, weights: Array, limit: int, rng: np.random.Generator
 ) -> tuple[Indices, Array]:
-    """At most `limit` rows at evenly spaced quantiles of x, shuffled, and their weights."""
-    rows = np.arange(len(x))
-    if len(x) > limit:
-        order = np.argsort(x)
+    """At most `limit` rows at even quantiles of the first column, shuffled, with weights."""
+    rows = np.arange(len(ranks))
+    if len(ranks) > limit:
+        order = np.empty_like(rows)
+        order[ranks] = rows
         rows, counts = np.unique(order[resample(weights[order], limit)], return_counts=True)
         weights = counts / limit
     shuffle = rng.permutation(len(rows))
