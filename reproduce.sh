@@ -5,7 +5,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 
 has_dependencies() {
     local modules="numba sklearn jupyterlab jupytext papermill ipywidgets matplotlib pandas pooch
-                   latex2mathml openpyxl pyarrow"
+                   latex2mathml openpyxl pyarrow clevercsv getdist"
     [ "${2:-}" != test ] || modules="$modules pytest nbval hypothesis playwright distributed"
     # shellcheck disable=SC2086
     "$1" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
@@ -72,4 +72,8 @@ fi
 # The notebooks must run this checkout's code, on this environment's kernel.
 export PATH=$environment/bin:$PATH PYTHONPATH=$root/src${PYTHONPATH:+:$PYTHONPATH}
 export JUPYTER_PREFER_ENV_PATH=1 NEURALDENSITY_ROOT=$root
+if [ "${1:-}" = data ]; then  # the report needs no Jupyter, and starts sooner without it
+    exec "$environment/bin/python" -P -c 'import sys; from neuraldensity.report.command import main
+sys.exit(main(sys.argv[2:], prog="./reproduce.sh data"))' "$@"
+fi
 exec "$environment/bin/python" -P -m neuraldensity.companion.runner "$@"

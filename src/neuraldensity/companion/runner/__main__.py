@@ -1,4 +1,4 @@
-"""The commands of reproduce.sh."""
+"""The commands of reproduce.sh, apart from `data`, which it hands to the report."""
 
 import argparse
 import ast
@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from neuraldensity.companion.runner import execution
-from neuraldensity.companion.runner.data import data
 from neuraldensity.companion.runner.lab import lab_options
 from neuraldensity.companion.runner.navigation import with_navigation
 from neuraldensity.companion.runner.pairs import RunError, find_pairs
@@ -107,7 +106,7 @@ def _become(root: Path, module: str, *arguments: str) -> None:
     os.execv(sys.executable, [sys.executable, "-m", module, *arguments])
 
 
-COMMANDS = {"data": data, "html": html, "lab": lab, "sync": sync, "test": test}
+COMMANDS = {"html": html, "lab": lab, "sync": sync, "test": test}
 
 
 def main(arguments: list[str]) -> int:
