@@ -1,6 +1,7 @@
 """The `neuraldensity` command."""
 
 import argparse
+import gc
 import re
 import signal
 import sys
@@ -70,6 +71,7 @@ def _run(file: Path, out: Path, options: Options) -> None:
     from neuraldensity.report.reader.selection import select
     from neuraldensity.report.results import check_folder, write_results
 
+    gc.freeze()  # or each collection, and the exit, would walk through all of those modules
     if not file.exists() or file.is_dir():
         raise DataError(f"There is no file {str(file)!r}.")
     check_folder(out, file, options)

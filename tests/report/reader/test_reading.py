@@ -44,6 +44,8 @@ def notes(dataset):
         CLEAN.replace("ann", '"two\nlines, 3"'),
         CLEAN.replace(",", "\t").replace("ann", '"ann').replace("cy", '"cy'),
         CLEAN.replace(",", "\t").replace("bob", '"bob'),
+        CLEAN.replace("bob", '"' + "a line of prose; and so on\n" * 60 + '"'),
+        CLEAN.replace(",", "\t").replace("bob", "so, and so " * 80),
         "# " + CLEAN,
         "# made by a script\n#  " + CLEAN.replace(",", "  "),
         HEADER + "#1,1.5,1200\n#2,2.25,900\n#3,-3,15000\n",
@@ -95,6 +97,8 @@ def test_a_bare_column_keeps_its_first_value(top):
 def test_a_total_is_left_out_but_a_chance_sum_or_a_grade_stays():
     assert len(read("season,x\nwinter,10\nspring,20\nsummer,30\n").values) == 3
     assert len(read("grade,x\nAverage,1.5\nGood,2\nAverage,7\n").values) == 3
+    assert len(read("who,x\nAnn,1.5\nBob,2\nMax,7\n").values) == 3
+    assert len(read("who,x\nAnn,1.5\nBob,2\nMean,1.75\nMax,2\n").values) == 2
     rows = "".join(f"shop,{i}.5\n" for i in range(12))
     found = read(f"who,x\n{rows}Summe,72\n")
     assert len(found.values) == 12 and "Row 14 was left out" in notes(found)

@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from clevercsv import Detector
 
 from neuraldensity.report.options import DataError, Options, listed, quoted
@@ -23,9 +24,9 @@ NOT_READ = (".xls", ".ods", ".gz", ".zip", ".json")
 DELIMITERS = [",", ";", "\t", "|", " "]
 DELIMITER_NAMES = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 NO_DELIMITER = "\x1f"  # splits nothing, so that each line is one cell
+BATCH = 2000  # rows held as Python strings at once
 HEAD_LINES = 300
-SNIFFED_LINES = 30  # the last of the head, which lie below any title
-SNIFFED_WIDTH = 500  # characters of each
+SNIFFED_LINES, SNIFFED_LETTERS = (5, 40), 20_000
 
 
 class StrayQuote(Exception):
@@ -69,15 +70,15 @@ def _parquet(content: bytes) -> Table:
 def _workbook(content: bytes, options: Options) -> Grid:
     from openpyxl import load_workbook
 
+    def book(data_only: bool) -> Any:
+        return load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+
     def cells_of(sheet: Any) -> Iterator[Any]:
         sheet.reset_dimensions()  # some programs record a wrong size
         return sheet.iter_rows()
 
     with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-        values, formulas = (
-            load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
-            for data_only in (True, False)
-        )
+        values = book(data_only=True)
         sheets = sorted(values.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
         names = [sheet.title for sheet in sheets]
         name = options.sheet or names[0]
@@ -86,13 +87,14 @@ def _workbook(content: bytes, options: Options) -> Grid:
             raise DataError(f"There is no sheet {name!r}. {choices}")
         rows = [[_cell_text(cell, options) for cell in row] for row in cells_of(values[name])]
         if any(UNSTORED in row for row in rows):
-            for row, written in zip(rows, cells_of(formulas[name])):
+            for row, written in zip(rows, cells_of(book(data_only=False)[name])):
                 for place, cell in enumerate(written):
                     if row[place] == UNSTORED and cell.data_type != "f":
                         row[place] = ""
     note = f"Sheet {name!r} was read, of {listed(names)}. {options.spell('sheet')} chooses another."
+    notes = [note] if len(names) > 1 else []
     width = max(map(len, rows), default=0)
-    return Grid((row + [""] * (width - len(row)) for row in rows), "", [note] * (len(names) > 1))
+    return Grid(_as_lists(row + [""] * (width - len(row)) for row in rows), "", notes)
 
 
 def _cell_text(cell: Any, options: Options) -> str:
@@ -121,21 +123,38 @@ def _text(content: bytes, options: Options) -> Grid:
         raise DataError(f"{options.spell('delimiter')} takes one character, 'tab' or 'space'.")
     if delimiter == " ":
         text = text.replace("\t", " ")
-    lines = text.split("\n")
-    notes = _cut_trailing_comments(lines, delimiter) if re.search(r"\s# ", text) else []
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    try:
-        return Grid(_rows(lines, delimiter, csv.QUOTE_MINIMAL), delimiter, notes)
-    except StrayQuote as stray:
-        notes.append(f'The quote (") in line {stray} is not closed, so all quotes are plain text.')
-        return Grid(_rows(lines, delimiter, csv.QUOTE_NONE), delimiter, notes)
+    notes: list[str] = []
+    if "# " in text:
+        text = _without_trailing_comments(text, delimiter, notes)
+    if '"' in text:
+        try:
+            return Grid(_as_lists(_quoted_rows(text, delimiter)), delimiter, notes)
+        except StrayQuote as stray:
+            notes.append(f'The quote (") in line {stray} is not closed, so quotes are plain text.')
+    lines = pc.split_pattern(texts([text]), "\n").flatten()
+    if delimiter == " ":
+        return Grid(pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)), delimiter, notes)
+    return Grid(pc.split_pattern(lines, delimiter), delimiter, notes)
+
+
+def _as_lists(rows: Iterable[list[str]]) -> pa.Array:
+    remaining, kind = iter(rows), pa.list_(pa.large_string())
+    batches = iter(lambda: list(islice(remaining, BATCH)), [])
+    return pa.chunked_array([pa.array(batch, kind) for batch in batches], kind).combine_chunks()
+
+
+def _head(text: str) -> list[str]:
+    """The first lines that are no comments, with a plain word for each quoted cell."""
+    filled = (line[0].strip(" ") for line in re.finditer(r"(?m)^.*\S.*$", text))
+    head = "\n".join(islice((line for line in filled if not re.match("#[# ]", line)), HEAD_LINES))
+    head = re.sub(r'(?<![^,;|\s])"[^"]*(""[^"]*)*"(?![^,;|\s])', "text", head)
+    return re.sub(" +", " ", head.replace("\0", "")).split("\n")
 
 
 def _find_delimiter(text: str, options: Options) -> str:
-    filled = (line[0].strip(" ") for line in re.finditer(r"(?m)^.*\S.*$", text))
-    head = "\n".join(islice((line for line in filled if not re.match("#[# ]", line)), HEAD_LINES))
-    lines = re.sub(r'"[^"\n]*"', "text", head.replace("\0", "")).split("\n")
-    sample = [re.sub(" +", " ", line)[:SNIFFED_WIDTH] for line in lines[-SNIFFED_LINES:]]
+    lines = _head(text)
+    count = int(np.clip(SNIFFED_LETTERS // (1 + max(map(len, lines))), *SNIFFED_LINES))
+    sample = lines[max(0, len(lines) - count) * 3 // 4 :][:count]  # below any title
     dialect = Detector().detect("\n".join(sample), delimiters=DELIMITERS, method="consistency")
     delimiter = dialect.delimiter if dialect else ""
     if not delimiter or 2 * sum(delimiter in line for line in sample) <= len(sample):
@@ -149,7 +168,8 @@ def _find_delimiter(text: str, options: Options) -> str:
     is_named = any(line.count(delimiter) in widths for line in others)
     if is_named or len(others) >= one_number.sum() or re.match(rf"# *[^\s,]+{delimiter}", text):
         return delimiter
-    if matches(texts(lines), BARE_NUMBER).all() and not (options.decimal or options.thousands):
+    is_settled = delimiter in (options.decimal, options.thousands)
+    if matches(texts(lines), BARE_NUMBER).all() and not is_settled:
         marks = ["decimal", "thousands"] if delimiter == "," else ["thousands"]
         raise DataError(
             f"{quoted(split[0])} may be one number or several. Give "
@@ -159,20 +179,23 @@ def _find_delimiter(text: str, options: Options) -> str:
     return NO_DELIMITER
 
 
-def _cut_trailing_comments(lines: list[str], delimiter: str) -> list[str]:
-    """Cut off what follows a number and a #. Returns a note of it."""
+def _without_trailing_comments(text: str, delimiter: str, notes: list[str]) -> str:
+    """Cut off what follows a number and a #, and note it."""
     comment = re.compile(rf"(?!#)((?:.*?{re.escape(delimiter)})?? *[-+]?\d[\d.,eE+-]*)\s+(# .*)")
-    cut = []
+    lines, cut = text.split("\n"), []
     for index, line in enumerate(lines):
         if "# " in line and (found := comment.fullmatch(line)) and found[1].count('"') % 2 == 0:
             lines[index] = found[1]
             cut.append(found[2])
-    return [f"Comments at the ends of lines were not read: {listed(cut)}."] if cut else []
+    if cut:
+        notes.append(f"Comments at the ends of lines were not read: {listed(cut)}.")
+    return "\n".join(lines)
 
 
-def _rows(lines: list[str], delimiter: str, quoting: Any) -> Iterable[list[str]]:
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+def _quoted_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = text.split("\n")
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     start = 0
     for row in reader:
         if reader.line_num > start + 1 and _are_two_rows(lines[start : start + 2], delimiter):

@@ -7,7 +7,6 @@ row just above it holds the names. Every other row is listed, and never read as 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -18,15 +17,13 @@ from neuraldensity.report.options import DataError, Options, quoted
 from neuraldensity.report.reader import cells as cell
 from neuraldensity.report.reader.cells import Mask, Rows
 
-BATCH = 2000  # rows held as Python strings at once
 SAMPLED_ROWS, SAMPLED_COLUMNS = 500, 100  # these tell the shape
+LABEL_COLUMNS = 2  # the first ones, in which a summary may be labelled
 MOST_LISTED_ROWS = 40
 MOST_LABELLED_ROWS = 10  # if more rows mix words with their numbers, that is the table's shape
 WORD_OR_RULE = r"\pL|[-=]{4}|^:?---"
-SUMMARY = (
-    r"(?i)(grand |sub-? ?)?(totals?|sum|mean|average|avg|median|min|max|count|sd|st\.?d\.? ?(dev)?)"
-    r"( ?\(.*\))?[.:]?"
-)
+SUMMARY = r"(?i)((grand |sub-? ?)?totals?|sum|mean|average|avg|median)( ?\(.*\))?[.:]?"
+FURTHER_SUMMARY = r"(?i)(min|max|count|n|sd|st\.?d\.? ?(dev)?)[.:]?"  # alone, Max may be a name
 
 
 @dataclass(frozen=True)
@@ -41,19 +38,14 @@ class Table:
 class Grid:
     """A file's rows, counted from zero. Short ones are padded with empty cells."""
 
-    def __init__(self, rows: Iterable[list[str]], delimiter: str, notes: list[str]) -> None:
+    def __init__(self, lists: pa.Array, delimiter: str, notes: list[str]) -> None:
         self.delimiter, self.notes = delimiter, notes
-        remaining, kind = iter(rows), pa.large_list(pa.large_string())
-        batches = [
-            pa.array(batch, kind) for batch in iter(lambda: list(islice(remaining, BATCH)), [])
-        ]
-        lists = pa.chunked_array(batches, kind).combine_chunks()
         self._starts = lists.offsets.to_numpy()[:-1]
         self._cells = pc.utf8_trim_whitespace(lists.flatten())
         self.lengths = np.diff(lists.offsets.to_numpy())
 
         places = np.flatnonzero(cell.as_mask(pc.not_equal(self._cells, "")))
-        owners = np.searchsorted(self._starts, places, side="right") - 1
+        owners = np.repeat(np.arange(len(lists)), self.lengths)[places]
         self.filled = np.bincount(owners, minlength=len(lists))
         self.reach = np.zeros(len(lists), int)  # the number of cells up to the last filled one
         np.maximum.at(self.reach, owners, places - self._starts[owners] + 1)
@@ -181,17 +173,19 @@ def _longest_run(grid: Grid, rows: Rows, numeric: dict[int, str], options: Optio
 
 
 def _without_footer(grid: Grid, body: Rows) -> Rows:
-    """Labelled summaries and short rows at the end share the shape only by chance."""
-    labels = [grid.column(place, body) for place in range(min(2, grid.reach[body].max()))]
-    is_footer = grid.lengths[body] < _commonest(grid.lengths[body])
-    is_subtotal = np.zeros(len(body), bool)
-    kinds = [is_footer, *(cell.matches(label, SUMMARY) for label in labels)]
+    """Subtotals, and last rows that are short or labelled as summaries, fit only by chance."""
+    is_short = grid.lengths[body] < _commonest(grid.lengths[body])
+    is_subtotal, is_summary, is_further = np.zeros((3, len(body)), bool)
+    for place in range(min(LABEL_COLUMNS, grid.reach[body].max())):
+        labels = grid.column(place, body)
+        is_subtotal |= cell.contains(labels, r"(?i)^sub-? ?total")
+        is_summary |= cell.matches(labels, SUMMARY)
+        is_further |= cell.matches(labels, FURTHER_SUMMARY)
+    kinds = [is_short, is_summary, is_further & is_summary.any()]
     ordinary = np.flatnonzero(~np.any(kinds, axis=0))
     if not len(ordinary):
         return body
     end = ordinary[-1] + 1
-    for label in labels:
-        is_subtotal |= cell.contains(label, r"(?i)^sub-? ?total")
     for kind in kinds:  # what also occurs within the table, such as a grade 'average', is data
         if (kind & ~is_subtotal)[: ordinary[-1]].any():
             end = max(end, np.flatnonzero(kind)[-1] + 1)

@@ -32,9 +32,9 @@ EXAMPLES = {
     "delimiter": "; or tab or space",
     "encoding": "cp1252",
     "header": "1, or 0 for none",
-    "sheet": "its name",
+    "sheet": "Sheet2",
 }
-LOOK = {"style": {"description_width": "16ch"}, "layout": {"width": "38ch"}}
+LOOK = {"style": {"description_width": "16ch"}, "layout": {"width": "46ch"}}
 
 
 @dataclass(frozen=True)
