@@ -66,7 +66,7 @@ desk.show_controls()
 # Read this list before you trust the rest. Every row and column that is left out is accounted for.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.what_was_read)
+desk.show_section(page.what_was_read)
 
 # %% [markdown]
 # ## Each column
@@ -75,7 +75,7 @@ desk.show(page.what_was_read)
 # beside the band may be chance.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.each_column)
+desk.show_section(page.each_column)
 
 # %% [markdown]
 # ## Two columns together
@@ -84,7 +84,7 @@ desk.show(page.each_column)
 # for two it is drawn here.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.together)
+desk.show_section(page.together)
 
 # %% [markdown]
 # ## Quantiles
@@ -93,7 +93,7 @@ desk.show(page.together)
 # sample they lie further out, because the next value can be more extreme than any seen so far.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.quantiles)
+desk.show_section(page.quantiles)
 
 # %% [markdown]
 # ## The least likely rows
@@ -103,7 +103,7 @@ desk.show(page.quantiles)
 # for placeholders such as 9999.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.least_likely)
+desk.show_section(page.least_likely)
 
 # %% [markdown]
 # ## Would another estimator do better?
@@ -113,7 +113,7 @@ desk.show(page.least_likely)
 # because its estimate is not a density.
 
 # %% tags=["nbval-ignore-output"]
-desk.show(page.comparison)
+desk.show_section(page.comparison)
 
 # %% [markdown]
 # ## Keep the results
@@ -185,4 +185,4 @@ desk.show_save_button()
 # ---
 # [← Previous: 09 beyond the papers](09_beyond_the_papers.ipynb) ·
 # [Verdicts](../docs/replication.md) ·
-# [Manual](../README.md#the-manual)
+# [Manual](../README.md#The-manual)

@@ -12,7 +12,7 @@ from neuraldensity.data.inputs import DataWarning
 from neuraldensity.report.columns import PROBABILITIES, Column, curve, grid
 from neuraldensity.report.comparison import compare
 from neuraldensity.report.options import DataError, Options, listed, quoted
-from neuraldensity.report.reader.selection import Dataset
+from neuraldensity.report.reader.dataset import Dataset
 from neuraldensity.report.unusual import least_likely
 
 JOINT_GRID_POINTS = 100

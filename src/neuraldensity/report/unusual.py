@@ -89,7 +89,7 @@ def _blame(row: int, columns: Sequence[Column], model: NeuralDensity) -> list[st
         trials = np.tile(values, (len(others), 1))
         trials[:, place] = others
         highest.append(model.logpdf(trials).max())
-    return [columns[np.argmax(highest)].name, IN_COMBINATION]
+    return [columns[highest.index(max(highest))].name, IN_COMBINATION]
 
 
 def _ordinary_values(column: Column) -> Array:

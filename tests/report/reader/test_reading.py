@@ -155,6 +155,7 @@ def test_the_other_readings_of_ambiguous_files():
         ("1.5," * 2000 + "2", {}, "2,001 columns"),
         ("x\n4\n4\n", {"columns": ["x"]}, "constant at 4"),
         ("x,w\n1.5,1\n2.5,-1\n", {"weights": "w"}, "row 3 is negative"),
+        ("x,w\n1.5,0\n2.5,0\n,1\n,2\n", {"weights": "w"}, "'x' does not vary"),
         (CLEAN, {"support": [(0, 1)] * 3}, "once for each of 'Length', 'Mass'"),
     ],
 )

@@ -1,1 +1,1 @@
-"""From a file's bytes to columns of numbers: `files`, `layout`, `notation`, then `selection`."""
+"""From bytes to columns of numbers: `files`, `layout`, `notation`, `selection`, `dataset`."""

@@ -1,44 +1,20 @@
 """The columns and rows that a report is about, with an account of all the others."""
 
-import math
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from neuraldensity.report.options import Bounds, DataError, Options, join_names, listed, quoted
+from neuraldensity.report.options import DataError, Options, listed, quoted
 from neuraldensity.report.reader import cells as cell
+from neuraldensity.report.reader.dataset import Dataset, make_dataset
 from neuraldensity.report.reader.layout import Table
 from neuraldensity.report.reader.notation import Reading, read_column
-from neuraldensity.report.reader.roles import is_counted, why_an_identifier
+from neuraldensity.report.reader.roles import why_an_identifier
 
 ROWS_BEFORE_A_BARE_TOTAL = 10  # among fewer, a sum can be chance
 SUM_TOLERANCE = 1e-6
-FEWEST_ROWS = 2
 MOST_COLUMNS = 500  # that are examined
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """`values` is indexed by the file's row numbers, and has NaN where a value is missing."""
-
-    name: str
-    values: pd.DataFrame
-    weights: pd.Series | None
-    counted: list[str]  # the categories and small counts
-    modelled: list[str]  # the columns of the joint model
-    support: dict[str, Bounds]
-    notes: list[str]
-
-    def rows(self, names: Iterable[str]) -> tuple[pd.DataFrame, np.ndarray | None]:
-        """The rows that have a value in each of these columns, and their weights."""
-        values = self.values[list(names)]
-        is_complete = values.notna().all(axis=1).to_numpy()
-        weights = None if self.weights is None else self.weights.to_numpy()[is_complete]
-        return values[is_complete], weights
 
 
 def select(name: str, table: Table, options: Options) -> Dataset:
@@ -50,50 +26,48 @@ def select(name: str, table: Table, options: Options) -> Dataset:
         choices = f"Give {options.spell('columns')} from: {listed(candidates)}."
         raise DataError(f"The table has {len(candidates):,} columns, which is too many. {choices}")
     readings = _read_columns(table, candidates + weighing, options)
-    numeric = [column for column in readings if readings[column].holds_numbers]
+    numeric = [column for column in candidates if readings[column].holds_numbers]
     values = pd.DataFrame({column: readings[column].values for column in readings}, table.rows)
 
     row_notes = list(table.notes)
     if _ends_in_a_total(values[numeric], table):
         row_notes.append(f"Row {table.rows[-1]} was left out: it is the sum of the rows above.")
         values = values.iloc[:-1]
-    reasons = {
-        column: _why_set_aside(column, values[column], readings[column], bool(asked), options)
+    set_aside = {
+        column: f"Column {quoted(column)} is set aside: {reason}"
         for column in candidates
+        if (reason := _why_set_aside(column, values[column], readings[column], options))
     }
-    used = [column for column in candidates if not reasons[column]]
-    set_aside = {c: f"Column {quoted(c)} is set aside: {why}" for c, why in reasons.items() if why}
-    column_notes = list(set_aside.values())
-    problems = [
-        f"Column {quoted(column)}: {problem}"
-        for column in dict.fromkeys(used + weighing)
-        for problem in readings[column].problems
-    ]
-    if problems:
-        unsettled = [set_aside[c] for c in numeric if c in set_aside and readings[c].problems]
-        raise DataError("\n".join(problems + unsettled))
+    used = [column for column in candidates if column not in set_aside]
+    _refuse_problems(readings, set_aside)
     if not used:
-        raise DataError(
-            "\n".join(["No column of measurements was found.", *column_notes, *row_notes])
-        )
+        nothing = "No column of measurements was found."
+        raise DataError("\n".join([nothing, *set_aside.values(), *row_notes]))
 
-    column_notes += [f"Column {quoted(c)} {note}." for c in used for note in readings[c].notes]
-    if asked and (others := [c for c in table.columns if c not in asked + weighing]):
-        column_notes.append(f"Columns not chosen: {listed(others)}.")
+    notes = [*set_aside.values(), *_reading_notes(readings, used, options)]
+    if others := [column for column in table.columns if column not in readings]:
+        notes.append(f"Columns not chosen: {listed(others)}.")
+    weights = values[weighing[0]] if weighing else None
+    return make_dataset(name, values[used], weights, numeric, options, notes + row_notes)
+
+
+def _refuse_problems(readings: dict[str, Reading], set_aside: dict[str, str]) -> None:
+    """One message has them all, and also tells how to bring back a column that is set aside."""
+    problems, advice = [], []
+    for name, reading in readings.items():
+        if name not in set_aside:
+            problems += [f"Column {quoted(name)}: {problem}" for problem in reading.problems]
+        elif reading.holds_numbers and reading.problems:
+            advice.append(set_aside[name])
+    if problems:
+        raise DataError("\n".join(problems + advice))
+
+
+def _reading_notes(readings: dict[str, Reading], used: list[str], options: Options) -> list[str]:
+    notes = [f"Column {quoted(name)} {note}." for name in used for note in readings[name].notes]
     found = set().union(*(reading.marks_found for reading in readings.values()))
-    for mark in [mark for mark in options.missing if mark not in found]:
-        column_notes.append(f"{options.spell('missing', mark)} matched nothing.")
-
-    weights = _weights(values[weighing[0]], row_notes) if weighing else None
-    values = values[used] if weights is None else values.loc[weights.index, used]
-    counted = [column for column in used if is_counted(values[column].dropna().to_numpy())]
-    notes = _uses(values, counted)
-    modelled = _modelled(values, counted, options, notes)
-    listings = [used, candidates if asked else [c for c in candidates if c in numeric]]
-    support = _support(values, listings, counted, modelled, options, notes)
-    return Dataset(
-        name, values, weights, counted, modelled, support, notes + column_notes + row_notes
-    )
+    unmatched = [mark for mark in options.missing if mark not in found]
+    return notes + [f"{options.spell('missing', mark)} matched nothing." for mark in unmatched]
 
 
 def find_column(table: Table, wanted: str, options: Options) -> str:
@@ -138,11 +112,9 @@ def _ends_in_a_total(values: pd.DataFrame, table: Table) -> bool:
     return bool((is_sum & (is_labelled | (is_long & is_telling))).any())
 
 
-def _why_set_aside(
-    name: str, column: pd.Series, reading: Reading, is_asked: bool, options: Options
-) -> str:
+def _why_set_aside(name: str, column: pd.Series, reading: Reading, options: Options) -> str:
     """A column that was asked for stays, unless it is constant. Its problems then stop the run."""
-    values = column.dropna().to_numpy()
+    values, is_asked = column.dropna().to_numpy(), bool(options.columns)
     if is_asked and reading.problems:
         return ""
     if not reading.holds_numbers or reading.has_codes:
@@ -153,93 +125,3 @@ def _why_set_aside(
     if not is_asked and (reason := why_an_identifier(name, values, reading.is_zero_padded)):
         return f"{reason} To use it, choose it with {options.spell('columns')}."
     return ""
-
-
-def _weights(column: pd.Series, notes: list[str]) -> pd.Series:
-    name = quoted(str(column.name))
-    if (column < 0).any():
-        raise DataError(f"Column {name}: the weight in row {(column < 0).idxmax()} is negative.")
-    weights = column[column > 0]
-    if len(weights) < FEWEST_ROWS:
-        raise DataError(f"Column {name}: fewer than {FEWEST_ROWS} rows have a positive weight.")
-    notes.insert(0, f"Each row is weighted by {name}.")
-    if dropped := len(column) - len(weights):
-        notes.insert(1, f"Rows left out for a zero or missing weight: {dropped:,}.")
-    return weights
-
-
-def _uses(values: pd.DataFrame, counted: list[str]) -> list[str]:
-    groups = defaultdict(list)
-    for name, count in values.count().items():
-        use = "The shares of a count or category" if name in counted else "A density"
-        blanks = f" ({len(values) - count:,} missing)" if count < len(values) else ""
-        groups[f"{use}, from {count:,} of {len(values):,} rows{blanks}"].append(name)
-    return [f"{use}: {listed(names)}." for use, names in groups.items()]
-
-
-def _modelled(
-    values: pd.DataFrame, counted: list[str], options: Options, notes: list[str]
-) -> list[str]:
-    """All the columns that were asked for. By default, the measurements that keep most rows."""
-    has_value = values.notna()
-
-    def complete_rows(names: list[str]) -> int:
-        return int(has_value[names].all(axis=1).sum())
-
-    measured = [name for name in values if options.columns or name not in counted] or list(values)
-    fuller = sorted(measured, key=lambda name: -has_value[name].sum())
-    kept = fuller[:1]
-    for name in fuller[1:]:
-        if 2 * complete_rows([*kept, name]) >= complete_rows(fuller[:1]):
-            kept.append(name)
-    kept = [name for name in measured if name in kept]
-    modelled = measured if options.columns else kept
-    rows = complete_rows(modelled)
-    without = options.spell("columns", join_names(kept))
-    if rows < FEWEST_ROWS:
-        raise DataError(
-            f"Too few rows have a value in each of {listed(modelled)}. Give {without} instead."
-        )
-
-    notes.append(f"The model is of {listed(modelled)}: {rows:,} of {len(values):,} rows are used.")
-    if rows < len(values):
-        notes.append(f"Rows left out for missing values: {len(values) - rows:,}.")
-    sparse = [name for name in measured if name not in kept]
-    if sparse and options.columns:
-        gain = f"{without} would use {complete_rows(kept):,}"
-        notes.append(f"The blanks in {listed(sparse)} cost the model most of its rows: {gain}.")
-    elif sparse:
-        notes.append(
-            f"The model leaves out {listed(sparse)}, whose blanks would cut it to "
-            f"{complete_rows(measured):,} rows. {options.spell('columns')} chooses otherwise."
-        )
-    return modelled
-
-
-def _support(
-    values: pd.DataFrame,
-    listings: list[list[str]],
-    counted: list[str],
-    modelled: list[str],
-    options: Options,
-    notes: list[str],
-) -> dict[str, Bounds]:
-    """Bounds that are given once for each column may follow any one of `listings`."""
-    fitted = [name for name in values if name in modelled or name not in counted]
-    if not options.support:
-        positive = [name for name in fitted if values[name].min() >= 0]
-        if positive:
-            notes.append(
-                f"No value is negative in {listed(positive)}, so the density is zero below 0. "
-                f"{options.spell('support', '-inf,inf')} lifts that."
-            )
-        return {name: (0 if name in positive else -math.inf, math.inf) for name in fitted}
-    if len(options.support) == 1:
-        return dict.fromkeys(fitted, options.support[0])
-    for names in [*listings, fitted]:
-        if len(names) == len(options.support):
-            return dict(zip(names, options.support))
-    raise DataError(
-        f"Give {options.spell('support')} once for all columns, or once for each of "
-        f"{listed(values)}."
-    )

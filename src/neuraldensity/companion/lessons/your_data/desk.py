@@ -167,7 +167,7 @@ class Desk:
         panel = widgets.VBox([choices, boxes, self.status])
         _display(panel.add_class("desk"), "<p><i>Run the notebook to get the controls.</i></p>")
 
-    def show(self, write: Callable[[Analysis], str]) -> None:
+    def show_section(self, write: Callable[[Analysis], str]) -> None:
         """A section of the report, which follows the controls from now on."""
         section = self.sections.setdefault(write, widgets.HTML().add_class("desk-section"))
         self._fill(write, self.analysis)
