@@ -15,8 +15,10 @@ def resample(weights: Array, count: int, rng: np.random.Generator | None = None)
     [0, 2, 2, 2]
     """
     ends = np.cumsum(weights)
-    within, stretch = np.modf(ends / ends[-1] * count)
     places = np.full(count + 1, 0.5) if rng is None else rng.random(count + 1)
+    if count < len(weights):  # it is quicker to walk along the shorter of the two
+        return np.searchsorted(ends, (np.arange(count) + places[:-1]) / count * ends[-1])
+    within, stretch = np.modf(ends / ends[-1] * count)
     taken = stretch.astype(np.int64)  # by the rows up to each one
     taken += places[taken] < within
     return np.repeat(np.arange(len(weights)), np.diff(taken, prepend=0))
