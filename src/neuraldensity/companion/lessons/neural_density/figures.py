@@ -83,7 +83,8 @@ def averaging(
     shown = members[:: len(members) // MEMBERS_SHOWN][:MEMBERS_SHOWN]
     some.plot(grid, shown.T, color=ESTIMATE, alpha=0.4, linewidth=0.8)
     some.set_title(f"{len(shown)} of the networks")
-    draw_band(mean, grid, *np.quantile(members, [0.05, 0.95], axis=0), label="90% of them")
+    lower, upper = np.quantile(members, [0.05, 0.95], axis=0)
+    draw_band(mean, grid, lower, upper, label="90% of them")
     mean.plot(grid, members.mean(axis=0), color=ESTIMATE, label="mean")
     mean.set(title=f"All {len(members)}", ylim=(None, 1.25 * shown.max()))
     mean.legend(loc="upper right")
@@ -93,13 +94,13 @@ def averaging(
 def two_kinds() -> Figure:
     fig, (mixture, logs, spline) = figure(1, 3, sharex=True)
     x = np.linspace(-3, 3, 600)
-    bells = [0.3, 0.45, 0.25] * norm.pdf(x[:, None], [-1.4, 0.2, 1.2], [0.35, 0.7, 0.3])
+    bells = norm.pdf(x[:, None], [-1.4, 0.2, 1.2], [0.35, 0.7, 0.3]) * [0.3, 0.45, 0.25]
     mixture.plot(x, bells, color=ACCENT, linewidth=1)
     mixture.plot(x, bells.sum(axis=1), color=ESTIMATE)
     mixture.set(title="Three bells, and their sum $f$", xlabel="x", ylabel="f")
 
     z = np.column_stack([-(x + 1.5) / 0.06, (x - 0.8) / 0.7])
-    ramps = [-1.0, -1.3] * np.where(z > 1, z, np.maximum(z + 1, 0) ** 2 / 4)
+    ramps = np.where(z > 1, z, np.maximum(z + 1, 0) ** 2 / 4) * [-1.0, -1.3]
     log_output = -0.3 * x + ramps.sum(axis=1) - 1.2
     logs.plot(x, ramps, color=ACCENT, linewidth=1)
     logs.plot(x, log_output, color=ESTIMATE)
@@ -131,10 +132,10 @@ def gallery(names: Sequence[str], columns: Mapping[str, pd.Series], n: int, seed
         ax.set(title=f"{title}, n = {len(x)}", xlabel=column.name)
     for ax in (upper[0], lower[0]):
         ax.set_ylabel("density")
-    keys = {}
+    keys: dict[str, Any] = {}
     for ax in (upper[0], lower[0]):
         keys |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels())}
-    fig.legend(keys.values(), keys, loc="outside upper center", ncols=len(keys))
+    fig.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=len(keys))
     return fig
 
 
@@ -153,7 +154,8 @@ def _draw_methods(
 
 def regions(model: NeuralDensity, interval: Sequence[float], region: Array) -> Figure:
     fig, axes = figure(1, 2, sharey=True)
-    for ax, (title, rows) in zip(axes, {"interval(0.9)": [interval], "hdi(0.9)": region}.items()):
+    shown = {"interval(0.9)": np.array([interval]), "hdi(0.9)": region}
+    for ax, (title, rows) in zip(axes, shown.items()):
         model.plot(ax, band=None)
         for low, high in rows:
             x = np.linspace(low, high, 300)
