@@ -58,6 +58,13 @@ def test_groups_get_one_entry_each_in_their_own_colours(columns, ax):
     assert colours[0]() != colours[1]()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_curve_is_drawn_whole_in_any_units(unit, ax):
+    plot_density(Exact(stats.norm(0, unit)), ax)
+    assert ax.lines[0].get_ydata().max() * unit == pytest.approx(stats.norm.pdf(0), rel=1e-3)
+
+
 def test_a_log_axis_is_smooth_and_keeps_areas(ax):
     plot_density(Exact(stats.lognorm(3)), ax, log=True)
     x, y = ax.lines[0].get_data()
@@ -87,7 +94,7 @@ def test_a_point_mass_is_marked_and_leaves_the_axes_to_the_curve(log, ax):
 def test_contours_enclose_their_masses_and_have_a_key(d, ax):
     covariance = 0.2 * np.eye(d) + 0.8
     model = Exact(stats.multivariate_normal(np.zeros(d), covariance), d)
-    drawn = plot_density(model, ax, levels=[0.95, 0.68])
+    drawn = plot_density(model, ax, levels=[0.95, 0.68], color=np.array([0.0, 0.5, 0.5]))
     panel, keyed = (drawn[2, 1], drawn[0, 0]) if d == 3 else (ax, ax)
     for outline, mass in zip(outlines(panel), [0.95, 0.68], strict=True):
         squares = np.sum(outline @ np.linalg.inv(covariance[:2, :2]) * outline, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuraldensity.plotting import corner
 from neuraldensity.plotting.contours import draw_contours, draw_key, joint_density
-from neuraldensity.plotting.curves import draw_model_curve
+from neuraldensity.plotting.curves import HIDDEN, draw_model_curve
 from neuraldensity.plotting.views import typical_rows, views_of
 
 CONTOUR_LEVELS = (0.25, 0.5, 0.75, 0.95)
@@ -60,7 +60,8 @@ def plot_density(
         if label is not None:
             ax.legend()
     else:
-        color = color or ax.plot([], [], label="_nolegend_")[0].get_color()  # the next in turn
+        if color is None:  # take the axes' next one
+            color = ax.plot([], [], label=HIDDEN)[0].get_color()
         across, up = views
         draw_contours(ax, across, up, joint_density(model, across, up), masses, color)
         draw_key(ax, masses, color, label)

@@ -82,7 +82,7 @@ def _ceiling(view: View, x: Array, heights: Array) -> float:
     places = view.places(x)
     finite = np.where(np.isfinite(heights), heights, 0)
     wide = np.quantile(finite, 1 - POLE_WIDTH, weights=np.gradient(places), method="inverted_cdf")
-    massive = np.quantile(np.interp(view.bulk, places, finite), 1 - POLE_MASS)
+    massive = np.quantile(finite[np.searchsorted(places[:-1], view.bulk)], 1 - POLE_MASS)
     rest = max(wide, massive)
     return HEADROOM * rest if heights.max() > POLE_HEIGHT * rest > 0 else np.inf
 
