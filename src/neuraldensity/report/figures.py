@@ -20,20 +20,29 @@ CURVE, DATA = "#0072B2", "#c8c8c8"
 MOST_BARS = 24
 MOST_DOTS = 1000
 TICK_DIGITS = 12  # hides the rounding errors of a tick's position
+LABEL_MARGIN, BARE_MARGIN, LETTER_WIDTH = 0.6, 0.25, 0.075  # inches
 LABEL_ROOM = 48  # characters that fit side by side under a column's picture
 # Text stays text, so that the browser's fonts draw every script.
 SVG_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "neuraldensity"}
 
 
-def _axes(width: float, height: float, left: float) -> tuple[Figure, Axes]:
-    """Fixed margins, in inches: an automatic layout would draw everything twice."""
+def _axes(width: float, height: float) -> tuple[Figure, Axes]:
     fig = Figure(figsize=(width, height))
-    bottom, right, top = 0.55, 0.25, 0.15
-    box = (left, bottom, width - left - right, height - bottom - top)
-    ax = fig.add_axes(tuple(np.divide(box, [width, height] * 2)))
+    ax = fig.add_subplot()
     ax.spines[["right", "top"]].set_visible(False)
     ax.tick_params(labelsize=9)
     return fig, ax
+
+
+def _fit_margins(fig: Figure, ax: Axes) -> Figure:
+    """From the count of letters, as an automatic layout would draw everything twice."""
+    width, height = fig.get_size_inches()
+    longest = max(len(written(tick, TICK_DIGITS)) for tick in ax.get_yticks())
+    left = LABEL_MARGIN + LETTER_WIDTH * longest
+    fig.subplots_adjust(
+        left / width, LABEL_MARGIN / height, 1 - BARE_MARGIN / width, 1 - BARE_MARGIN / height
+    )
+    return fig
 
 
 def _label(name: str) -> str:
@@ -54,7 +63,7 @@ def _plain_ticks(axis: Axis, most: int) -> None:
 
 def column_figure(column: Column) -> Figure:
     """A density and its band over a histogram, or a bar for each value of a count."""
-    fig, ax = _axes(4.5, 3, left=0.95)
+    fig, ax = _axes(4.5, 3)
     if column.model is None:
         _draw_shares(ax, column)
     else:
@@ -68,7 +77,7 @@ def column_figure(column: Column) -> Figure:
         _plain_ticks(ax.xaxis, int(np.clip(LABEL_ROOM // (longest + 3), 2, 7)))
         _plain_ticks(ax.yaxis, 5)
     ax.set_xlabel(_label(column.name))
-    return fig
+    return _fit_margins(fig, ax)
 
 
 def _draw_shares(ax: Axes, column: Column) -> None:
@@ -90,7 +99,7 @@ def share_out_of_sight(column: Column) -> float:
 
 def joint_figure(analysis: Analysis) -> Figure:
     """Contours of a model of two columns, with some of its rows."""
-    fig, ax = _axes(6.5, 4.5, left=1.1)
+    fig, ax = _axes(6.5, 4.5)
     names = analysis.dataset.modelled
     logged = [c.name for c in analysis.columns if c.name in names and c.model and c.view.log]
     analysis.model.plot(ax, color=CURVE, log=logged)
@@ -101,7 +110,7 @@ def joint_figure(analysis: Analysis) -> Figure:
     ax.set(xlabel=_label(names[0]), ylabel=_label(names[1]))
     for axis in (ax.xaxis, ax.yaxis):
         _plain_ticks(axis, 6)
-    return fig
+    return _fit_margins(fig, ax)
 
 
 def as_svg(fig: Figure) -> bytes:
