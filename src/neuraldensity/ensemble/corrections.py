@@ -12,7 +12,7 @@ from neuraldensity.numerics.arrays import Array
 
 SHAPES = np.array([1e7, 1000, 100, 10, 1, 0.1])[:, None]  # the first says that the fit is right
 ROUNDS = 15
-CONVINCING = 15  # the log-likelihood that the correction must gain
+CONVINCING = 100  # the log-likelihood that the correction must gain
 TINY = 1e-9  # keeps logarithms finite
 
 

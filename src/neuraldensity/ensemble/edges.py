@@ -21,6 +21,7 @@ MARGIN, WIDEST_MARGIN = 0.4, 4 * KNEE  # of empty cells on each side: a share of
 PROBES = np.arange(1, 8)[:, None] / 8  # the places in a cell at which its evenness is tested
 KOLMOGOROV, SLACK = 1.3, 0.1  # that test's critical value, at about 7%, and rows that it forgives
 FEWEST_CELLS = 20
+ABOVE_NEIGHBOURS = 2  # a value counts for no more than this, or cells would close in on a heap
 
 NINETY_PERCENT = 3.29  # of a Gaussian lies within this many standard deviations, end to end
 WARP_QUANTILES = 21
@@ -44,6 +45,8 @@ class Ranked(NamedTuple):
         values, weights = column.tally.values, column.tally.weights
         below, above = reaches(column.tally)
         worth = weights / column.dispersion.measured
+        beside = np.maximum(np.r_[0, worth[:-1]], np.r_[worth[1:], 0])
+        worth = np.minimum(worth, np.maximum(ABOVE_NEIGHBOURS * beside, 1))
         totals = np.r_[0, weights.cumsum()], np.r_[0, worth.cumsum()]
         return cls(values, values - below, values + above, *totals)
 

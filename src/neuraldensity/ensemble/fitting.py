@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
+from neuraldensity.data.column import Column
 from neuraldensity.data.sample import Sample
 from neuraldensity.data.warp import Warp
 from neuraldensity.ensemble.averaging import PARTS, Average, average_models, cell_masses
@@ -14,7 +15,9 @@ from neuraldensity.numerics.arrays import Array
 
 # A series errs most in its broad shape, and less in the detail that the chains must judge.
 SERIAL_SHARE = 0.5
-FEWEST_HEARD = 100  # rows: a series that never settles is still fitted closely, with a wide band
+# The chains hear at least this many times the root of the number of rows, and more of a series
+# that never settles: that is a history to describe closely, and only the band should be wide.
+HEARD_OF_A_CHAIN, HEARD_OF_A_TREND, SETTLED = 1.5, 6.0, 25  # the last in independent rows
 LIGHTEST_INDEX = 4.0  # beyond the data a tail falls at least as this power of the distance
 WILD_BOX = 0.05  # a group of wild values is spread over this share of its distance, on each side
 
@@ -28,7 +31,7 @@ def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     warp = choose_warp(ranked, column.step)
 
     serial = max(SERIAL_SHARE * column.serial_factor, 1.0)
-    discount = max(min(serial, column.worth / FEWEST_HEARD), 1.0)
+    discount = min(serial, _largest_discount(column))
     cells = count_cells(sample, ranked, warp, discount)
     average = _corrected(average_models(cells, rng), cells)
     errors = Errors(average.grid[::2], average.errors[::2] * np.sqrt(serial / discount))
@@ -36,6 +39,12 @@ def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     wild = [everything.between(0, first), everything.between(last, len(everything.values))]
     boxes = [_box(group, warp, sample.support[0]) for group in wild if len(group.values)]
     return _tabulated(average, _tails(average, cells, warp), errors, boxes, warp, sample.support[0])
+
+
+def _largest_discount(column: Column) -> float:
+    unsettled = max(SETTLED * column.serial_factor / column.worth, 1.0)
+    heard = min(HEARD_OF_A_CHAIN * unsettled, HEARD_OF_A_TREND) * np.sqrt(column.worth)
+    return max(column.worth / heard, 1.0)
 
 
 def _corrected(average: Average, cells: Cells) -> Average:
