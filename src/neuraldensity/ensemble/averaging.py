@@ -22,10 +22,11 @@ from neuraldensity.numerics.tables import subdivided
 PARTS = 4  # the grid cuts each cell into this many
 SIMPSON = np.array([1, 4, 2, 4, 1]) / 12
 FLOOR = 0.005  # of one row, spread over all the cells, so that no gap is impossible
-LARGEST_LOG = 100  # keeps a wild model's exponential finite
+LARGEST_RISE = 0.7  # of ln f between two cells' middles, above the higher of them
 LARGEST_VARIANCE = 3.0  # beyond this Laplace's method says nothing of a row left out
-TEMPERATURE = 1.5  # the advantage is noisy, so the worse kind keeps some share
-BOUND_FAVOUR = 1.5  # the log-odds for logsplines where there is a bound, which they have units for
+TEMPERATURE = 2.5  # the advantage is noisy, so the worse kind keeps some share
+# The log-odds for logsplines before that is heard. They have units for a bound.
+FAVOUR, FAVOUR_AT_A_BOUND = 0.7, 1.5
 
 
 class Average(NamedTuple):
@@ -48,24 +49,39 @@ def average_models(cells: Cells, rng: np.random.Generator) -> Average:
     with ThreadPoolExecutor(1) as pool:
         later = pool.submit(mixtures.sample, cells, schedule, grid, second_rng)
         splines = logsplines.sample(cells, schedule, grid, first_rng)
-        spline_heights = _normalised(np.exp(np.minimum(splines.logs, LARGEST_LOG)), cells)
+        spline_heights = _normalised(np.exp(_without_spikes(splines.logs)), cells)
         mixture_heights = _normalised(later.result().heights, cells)
 
     floor = FLOOR / (n + 1) / (cells.edges[-1] - cells.edges[0])
     variances = np.minimum(splines.variances, LARGEST_VARIANCE)
     spline_score = _left_out_score(cells, spline_heights + floor, variances)
     advantage = spline_score - _left_out_score(cells, mixture_heights + floor, 0.0)
-    share = expit(advantage / TEMPERATURE + BOUND_FAVOUR * any(cells.bounded))
+    share = expit(advantage / TEMPERATURE + (FAVOUR_AT_A_BOUND if any(cells.bounded) else FAVOUR))
 
-    def blended(of_splines: Array, of_mixtures: Array) -> Array:
-        return share * of_splines.mean(axis=0) + (1 - share) * of_mixtures.mean(axis=0)
-
-    mean = blended(spline_heights, mixture_heights) + floor
-    spline_ratios, mixture_ratios = spline_heights / mean, mixture_heights / mean
-    between = blended((np.sqrt(spline_ratios) - 1) ** 2, (np.sqrt(mixture_ratios) - 1) ** 2)
+    mean = share * spline_heights.mean(axis=0) + (1 - share) * mixture_heights.mean(axis=0) + floor
+    spline_ratios = spline_heights / mean
+    between = share * _spread(spline_ratios) + (1 - share) * _spread(mixture_heights / mean)
     # The logsplines' weights were integrated out, so their doubt is added. A root halves an error.
     within = (spline_ratios[:, PARTS // 2 :: PARTS] * splines.variances).mean(axis=0) / 4
     return Average(grid, mean, np.sqrt(between + share * np.interp(grid, cells.middles, within)))
+
+
+def _without_spikes(logs: Array) -> Array:
+    """The likelihood sees only the cells' middles, so a model could soar between them."""
+    middles = np.pad(logs[:, PARTS // 2 :: PARTS], ((0, 0), (1, 1)), "edge")
+    ceilings = np.maximum(middles[:, :-1], middles[:, 1:]) + LARGEST_RISE
+    return np.minimum(logs, ceilings[:, (np.arange(logs.shape[1]) + PARTS // 2) // PARTS])
+
+
+def _spread(ratios: Array) -> Array:
+    """The variance of the roots of the models' ratios to the mean.
+
+    A slow chain both hides some of it and misplaces the mean, each by about the variance between
+    its two halves.
+    """
+    errors = np.sqrt(ratios) - 1
+    first, second = (half.mean(axis=0) for half in np.array_split(errors, 2))
+    return np.mean(errors**2, axis=0) + (first - second) ** 2
 
 
 def _normalised(heights: Array, cells: Cells) -> Array:

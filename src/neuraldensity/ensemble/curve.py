@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from neuraldensity.data.warp import Warp
 from neuraldensity.numerics.arrays import Array
-from neuraldensity.numerics.tables import Table
+from neuraldensity.numerics.tables import Table, log_linear_masses, refined
 
 LOG_TOLERANCE = 2e-3  # of the table's straight lines: far below any statistical error
 TAIL_DEPTH = 30  # the table follows each tail until it has fallen by e to this power
@@ -62,14 +62,14 @@ class Curve:
         tails: Tails,
         errors: Errors,
     ) -> "Curve":
-        table = Table.of(logpdf, knots, LOG_TOLERANCE)
-        log_mass = np.log(table.mass)
+        knots, logs = refined(logpdf, knots, LOG_TOLERANCE)
+        log_mass = np.log(log_linear_masses(knots, logs).sum())
         tails = tails._replace(log_heights=tails.log_heights - log_mass)
-        return cls(warp, table.knots, table.logs - log_mass, tails, errors)
+        return cls(warp, knots, logs - log_mass, tails, errors)
 
     @cached_property
     def table(self) -> Table:
-        return Table(self.knots, self.log_density)
+        return Table.log_linear(self.knots, self.log_density)
 
     def logpdf(self, x: Array) -> Array:
         logs = self.table.logpdf(x)
@@ -78,6 +78,9 @@ class Curve:
             u = self.warp.forward(x[beyond])
             logs[beyond] = self.tails.logpdf(u) + self.warp.log_slope(u)
         return logs
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "table"}
 
     def error(self, x: Array) -> Array:
         return np.interp(self.warp.forward(x), *self.errors)

@@ -11,7 +11,7 @@ from neuraldensity.numerics.arrays import Array, Mask
 from neuraldensity.numerics.tables import too_abrupt
 
 MOST_CELLS = 1200
-FINEST = 2.0**-40  # a cell's width in u: double precision can still place it, and cut it up
+FINEST = 2.0**-22  # a cell's width in u: with finer ones the weights cannot be solved for
 # The first cells number this many times the fourth root of n, within these limits.
 CELLS_PER_ROOT, FEWEST_FIRST, MOST_FIRST = 14, 40, 300
 FIRST_QUANTILES = 17
@@ -24,9 +24,9 @@ FEWEST_CELLS = 20
 ABOVE_NEIGHBOURS = 2  # a value counts for no more than this, or cells would close in on a heap
 
 NINETY_PERCENT = 3.29  # of a Gaussian lies within this many standard deviations, end to end
-WARP_QUANTILES = 21
-MANY_DECADES = 1e4  # the data is this much wider than its densest tenth
-DENSEST_WIDTHS = 30  # then u is linear over about this many times that width
+WARP_QUANTILES, TWENTIETH = 101, 5
+MANY_DECADES = 1e5  # the data is this much wider than its densest fiftieth
+DENSEST_WIDTHS = 100  # then u is linear over about this many times that width
 FARTHEST = 28.0  # in u: about a million standard deviations
 WILD_GAP, WILD_SHARE = 4 * KNEE, 0.02
 
@@ -41,10 +41,13 @@ class Ranked(NamedTuple):
     worth_below: Array  # in independent rows
 
     @classmethod
-    def of(cls, column: Column) -> "Ranked":
+    def of(cls, column: Column, support: Array) -> "Ranked":
         values, weights = column.tally.values, column.tally.weights
         below, above = reaches(column.tally)
-        worth = weights / column.dispersion.measured
+        if support[1] - values[-1] <= column.step:  # the hour 23 may stand for all up to 24
+            above[-1] = support[1] - values[-1]
+        # Rows beyond the pilot were counted at its values, and say nothing of the spaces between.
+        worth = np.minimum(weights / column.dispersion.measured, column.tally.repeats)
         beside = np.maximum(np.r_[0, worth[:-1]], np.r_[worth[1:], 0])
         worth = np.minimum(worth, np.maximum(ABOVE_NEIGHBOURS * beside, 1))
         totals = np.r_[0, weights.cumsum()], np.r_[0, worth.cumsum()]
@@ -68,10 +71,10 @@ class Ranked(NamedTuple):
 def choose_warp(ranked: Ranked, step: float) -> Warp:
     """Its bulk is the middle nine tenths of the data, or the densest part of many decades."""
     quantiles = ranked.quantiles(WARP_QUANTILES)
-    low, high = quantiles[1], quantiles[-2]
+    low, high = quantiles[TWENTIETH], quantiles[-1 - TWENTIETH]
     centre, scale = low / 2 + high / 2, (high - low) / NINETY_PERCENT
-    # The densest tenth, or in a small sample a stretch that holds five values.
-    apart = int(np.clip(END_VALUES * (WARP_QUANTILES - 1) // len(ranked.values), 2, 12))
+    # The densest fiftieth, or in a small sample a stretch that holds five values.
+    apart = int(np.clip(END_VALUES * (WARP_QUANTILES - 1) // len(ranked.values), 2, 60))
     widths = quantiles[apart:] - quantiles[:-apart]
     narrowest = max(widths.min(), step)
     if scale > MANY_DECADES * narrowest:

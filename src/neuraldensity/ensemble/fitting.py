@@ -14,18 +14,19 @@ from neuraldensity.ensemble.edges import Ranked, choose_warp, within_reach
 from neuraldensity.numerics.arrays import Array
 
 # A series errs most in its broad shape, and less in the detail that the chains must judge.
-SERIAL_SHARE = 0.5
+SERIAL_SHARE = 0.4
 # The chains hear at least this many times the root of the number of rows, and more of a series
 # that never settles: that is a history to describe closely, and only the band should be wide.
 HEARD_OF_A_CHAIN, HEARD_OF_A_TREND, SETTLED = 1.5, 6.0, 25  # the last in independent rows
 LIGHTEST_INDEX = 4.0  # beyond the data a tail falls at least as this power of the distance
+MATCHING_ROUNDS = 3
 WILD_BOX = 0.05  # a group of wild values is spread over this share of its distance, on each side
 
 
 def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     """`sample` has one column, and no point mass."""
     (column,) = sample.columns
-    everything = Ranked.of(column)
+    everything = Ranked.of(column, sample.support[0])
     first, last = within_reach(everything, choose_warp(everything, column.step))
     ranked = everything.between(first, last)
     warp = choose_warp(ranked, column.step)
@@ -48,12 +49,18 @@ def _largest_discount(column: Column) -> float:
 
 
 def _corrected(average: Average, cells: Cells) -> Average:
-    densities = cell_masses(average.heights, cells.edges) / np.diff(cells.edges)
-    found = corrections(cells.counts, densities * cells.exposure)
-    if found is None:
-        return average
-    factors, errors = (np.interp(average.grid, cells.middles, each) for each in found)
-    return Average(average.grid, average.heights * factors, np.hypot(average.errors, errors / 2))
+    """The chains fit a cell's mean density by the height at its middle. Make the two agree."""
+    means, errors = average.heights[PARTS // 2 :: PARTS], average.errors
+    expected = means * cells.exposure
+    if found := corrections(cells.counts, expected * cells.counts.sum() / expected.sum()):
+        factors, factor_errors = found
+        means = means * factors
+        errors = np.hypot(errors, np.interp(average.grid, cells.middles, factor_errors) / 2)
+    masses, heights = means * np.diff(cells.edges), average.heights
+    for _ in range(MATCHING_ROUNDS):
+        shortfalls = np.log(masses / masses.sum() / cell_masses(heights, cells.edges))
+        heights = heights * np.exp(np.interp(average.grid, cells.middles, shortfalls))
+    return Average(average.grid, heights, errors)
 
 
 def _tails(average: Average, cells: Cells, warp: Warp) -> Tails:

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import exprel
 
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.compilation import compiled, inlined, loop
 
 SLOTS = 2**14
-MOST_KNOTS = 50_000
+MOST_KNOTS, MOST_PARTS = 50_000, 64
+# For an interval's mass. The relative bound keeps far quantiles right, where the other is silent.
+MASS_TOLERANCE, RELATIVE_TOLERANCE, NO_MASS = 2e-7, 1e-2, 1e-14
+LENIENT_DEPTH = 25  # where an interval's ln(mass) is lower still, the log tolerance grows with it
 GRADING = 3.1  # over two, so that halving a cell does not force its neighbours to follow
 LOG_DENSITY, CDF, PPF = range(3)
 
@@ -87,7 +91,18 @@ class Table:
         Intervals are halved until a straight line gives their mass, and their log-density if
         `log_tolerance` is set.
         """
-        return cls(*_refine(logpdf, np.unique(knots), log_tolerance))
+        return cls(*refined(logpdf, knots, log_tolerance, MASS_TOLERANCE))
+
+    @classmethod
+    def log_linear(cls, knots: Array, logs: Array) -> "Table":
+        """The density whose logarithm is straight between the knots."""
+        masses = log_linear_masses(knots, logs)
+        errors = masses * np.diff(logs) ** 2 / 12  # of the trapezoid rule, which a table uses
+        allowed = np.minimum(MASS_TOLERANCE, RELATIVE_TOLERANCE * masses) + NO_MASS
+        parts = np.ceil(np.cbrt(errors / allowed)).clip(1, MOST_PARTS).astype(np.int64)
+        ranks = np.arange(len(knots))
+        places = np.interp(np.arange(parts.sum() + 1), np.r_[0, parts.cumsum()], ranks)
+        return cls(*(np.interp(places, ranks, each) for each in (knots, logs)))
 
     def __init__(self, knots: Array, logs: Array) -> None:
         x, self.logs = knots, logs
@@ -131,9 +146,20 @@ class Table:
         return np.minimum(found, self.knots[-1], out=found)
 
 
-def _refine(
-    logpdf: Callable[[Array], Array], x: Array, log_tolerance: float
+def log_linear_masses(knots: Array, logs: Array) -> Array:
+    """The exact integrals between the knots, of a density whose logarithm is straight there."""
+    highest, falls = np.maximum(logs[:-1], logs[1:]), np.abs(np.diff(logs))
+    return np.diff(knots) * np.exp(highest) * exprel(-falls)
+
+
+def refined(
+    logpdf: Callable[[Array], Array],
+    knots: Array,
+    log_tolerance: float,
+    mass_tolerance: float = np.inf,
 ) -> tuple[Array, Array]:
+    """Knots, and the log-density at each, between which straight lines are close enough."""
+    x = np.unique(knots)
     logs = logpdf(x)
     rough = np.arange(len(x) - 1)
     while len(rough) and len(x) < MOST_KNOTS:
@@ -144,10 +170,9 @@ def _refine(
         width = x[rough + 1] - x[rough]
         mass = np.exp(found) * width
         error = np.abs((np.exp(left) + np.exp(right)) / 2 * width - mass)
-        # The relative bound keeps far quantiles right, where the absolute one says nothing.
-        split = error > np.minimum(2e-7, 1e-2 * mass) + 1e-14
+        split = error > np.minimum(mass_tolerance, RELATIVE_TOLERANCE * mass) + NO_MASS
         with np.errstate(invalid="ignore"):
-            depth = np.maximum(-(found + np.log(width)) / 25, 1)  # where no mass is, be lenient
+            depth = np.maximum(-(found + np.log(width)) / LENIENT_DEPTH, 1)
             split |= np.abs((left + right) / 2 - found) > log_tolerance * depth
         x, logs = np.insert(x, rough + 1, middles), np.insert(logs, rough + 1, found)
         halves = (rough + np.arange(len(rough)))[split]

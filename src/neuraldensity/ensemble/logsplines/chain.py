@@ -84,7 +84,7 @@ def _rescale(units: Units, row: int, rows: int, rng: np.random.Generator) -> Mov
 def _switch(units: Units, row: int, rows: int) -> Move:
     """Switch u or u^2 on or off. With an edge to hold it, f need not fall away as a bell does."""
     units[rows].is_on = 1 - units[row].is_on
-    return Move(row, rows, 0.0)
+    return Move(row, rows, (units[rows].is_on - units[row].is_on) * math.log(prior.ON_ODDS))
 
 
 @inlined

@@ -37,10 +37,11 @@ NARROWEST = 0.7  # in cells: nothing finer can be seen
 WIDEST = 3.0  # a wider ramp is a parabola over all the data
 LOG_SPREAD, LOG_SPREAD_SD = 1.0, 0.8  # a unit changes ln f by a few over its width
 CONSTANT_SPREAD = 100.0  # w0 only normalises, so it is all but free
+ON_ODDS = 6.0  # that u, or u^2, is switched on: a flat top is rarer than a bell
 BOUND_ODDS = 1.5  # of an edge at a given bound, against a ramp
-OPEN_ODDS = 0.5  # the same for an open side
-NEAREST_EDGE, FARTHEST_EDGE = 0.01, 1.0  # from the data, on an open side
-EDGE_WIDTH = 0.01
+OPEN_ODDS = 0.3  # the same for an open side
+NEAREST_EDGE, FARTHEST_EDGE = 0.025, 1.5  # from the data, on an open side
+EDGE_WIDTH = 0.025  # a sharper edge would cling to the outermost value
 
 
 @inlined
@@ -98,7 +99,7 @@ def place_edge(cells: Cells, unit: Unit, rng: np.random.Generator) -> None:
     side, outwards = (0, -1.0) if unit.kind == LOW_EDGE else (1, 1.0)
     if cells.bounded[side]:
         unit.centre = cells.edges[-side]
-        unit.width = cell_width(cells, unit.centre) / 8
+        unit.width = cell_width(cells, unit.centre) / 2
     else:
         distance = NEAREST_EDGE * (FARTHEST_EDGE / NEAREST_EDGE) ** rng.random()
         unit.centre = cells.extremes[side] + outwards * distance

@@ -15,6 +15,9 @@ from neuraldensity.numerics.compilation import inlined, loop
 from neuraldensity.numerics.elementary import log
 
 FIRST_COUNT, FIRST_WIDTH = 6, 0.5  # merging is easier than finding a peak, so start with several
+# Many rows would freeze the first rough fit in place. So the burn-in hears them a few at first, and
+# all of them only for its last spells.
+FIRST_HEARD, SETTLING = 1000, 4
 CENTRE_MARGIN = 0.1  # centres may lie this far beyond the data
 LEAST_HEIGHT = 1e-12  # what subtracting a component leaves is rounding error below this
 STEP_COST, CELL_COST = 0.4, 1 / 400  # in the schedule's units
@@ -102,13 +105,15 @@ def _run(
         prior = bells.redraw_prior(prior, components, count, rng)
         _add_up(components, count, cells.middles, outputs, heights)
         likelihood = _log_likelihood(cells, n, heights)
+        heard = min(FIRST_HEARD / n, 1.0) ** (max(-spell - SETTLING, 0) / schedule.burn_in)
         for _ in range(steps):
-            move = propose(cells, prior, components, count, n / (WEIGHT_SHAPE * count), rng)
+            rows_per_weight = heard * n / (WEIGHT_SHAPE * count)
+            move = propose(cells, prior, components, count, rows_per_weight, rng)
             if not move.log_odds > -np.inf:
                 continue
             _heights_after(cells, components, outputs, move, heights, trial)
             found = _log_likelihood(cells, n, trial)
-            if found - likelihood + move.log_odds > math.log(rng.random()):
+            if heard * (found - likelihood) + move.log_odds > math.log(rng.random()):
                 heights, trial, likelihood = trial, heights, found
                 count = _accept(components, outputs, count, move)
         if spell >= 0:

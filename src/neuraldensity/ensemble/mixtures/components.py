@@ -1,7 +1,7 @@
 """A mixture's components, and their prior.
 
 A bell is a Gaussian in z(t), times dz/dt, for t = (u - centre) / width. Bending z makes it lean to
-one side or gives it heavier tails.
+one side, or gives it heavier or lighter tails.
 
 The number of components is geometric. Centres are uniform over the data, weights are gamma(2)
 before they are normalised, and ln(width) is Gaussian about a mean that is learned. The shapes'
@@ -38,12 +38,15 @@ SHAPES = (
     Shape(lean=0.0, tail=0.0, squeeze=1.0, prior_count=1.0),
     Shape(lean=-0.5, tail=0.0, squeeze=1.0, prior_count=0.25),
     Shape(lean=0.5, tail=0.0, squeeze=1.0, prior_count=0.25),
-    Shape(lean=0.0, tail=0.45, squeeze=1.27, prior_count=0.25),
+    Shape(lean=0.0, tail=0.45, squeeze=1.27, prior_count=0.25),  # heavy tails
+    Shape(lean=0.0, tail=-3.0, squeeze=0.74, prior_count=0.3),  # a flat top
+    Shape(lean=-1.0, tail=-1.0, squeeze=0.87, prior_count=0.25),  # cut off on one side
+    Shape(lean=1.0, tail=-1.0, squeeze=0.87, prior_count=0.25),
 )
 BEND = 2.0  # z(t) is straight beyond about this many widths
 LEAN_OFFSET = 2.215  # the mean of sqrt(t^2 + BEND^2) under a Gaussian
 
-COMPONENT_ODDS = 0.7  # of one more component: about three are expected before the data is heard
+COMPONENT_ODDS = 0.6  # of one more component: two or three are expected before the data is heard
 WEIGHT_SHAPE = 2  # gamma(2) discourages components that hold next to nothing
 NARROWEST = 0.5  # in cells: a narrower bell's mass could fall between their middles
 WIDEST = 2.0  # times the range of the centres
