@@ -13,7 +13,7 @@ PAPERS = {
         "The Parzen neural network",
         "On the slides' example, a small network that is taught by a Parzen window comes closer "
         "to the truth than its teacher, and depends less on the window's width and form. It also "
-        "beats a window with a tuned width, though not one that is reflected at the edge as well. "
+        "beats a window with a tuned width, but has no lead once that is reflected at the edge. "
         "On three peaks it needs far more training, and is then about level with a tuned window. "
         "The slides say too little for us to run their network on cysteines. Our variant reaches "
         "their accuracy only on reshaped inputs, where a Parzen window does a little better. The "

@@ -1,16 +1,21 @@
 """Experiments on the Parzen neural network of Trentin (2006)."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
+import pandas as pd
 
 from neuraldensity import ParzenNeuralNetwork, ParzenWindow
-from neuraldensity.distributions import exponential, fisher_tippett
+from neuraldensity.companion.lessons.soft_constrained import runs as peaks
+from neuraldensity.distributions import exponential
 from neuraldensity.metrics import ise
 
+Pair = tuple[ParzenWindow, ParzenNeuralNetwork]  # a teacher and its pupil
+
 TRUTH = exponential()
-GRID = np.linspace(0, 6, 601)
-SLIDES = {
+SUPPORT = (0, None)
+GRID = np.linspace(*TRUTH.extent, 2401)  # fine enough to draw the narrowest box
+SLIDES = {  # each slide's n and h1
     12: (100, 0.2),
     13: (100, 0.4),
     14: (100, 0.1),
@@ -19,97 +24,115 @@ SLIDES = {
     17: (1000, 0.3),
 }
 WIDTHS = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+FORMS = {  # each window, and the factor on its h: a box of width h has a variance of h^2 / 12
+    "Gaussian": ("gaussian", 1.0),
+    "box, same h": ("box", 1.0),
+    "box, same spread": ("box", np.sqrt(12)),
+}
 
 
 def fit_pair(
-    x: np.ndarray, h1: float, seed: int, updates: int, window: str = "gaussian", **settings: Any
-) -> tuple[ParzenWindow, ParzenNeuralNetwork]:
+    x: np.ndarray, h1: float, seed: int, updates: int, window: str = "gaussian", hidden: int = 6
+) -> Pair:
     """The slides' Parzen window, and the network that it teaches in about `updates` steps."""
     h = h1 / np.sqrt(len(x))
     network = ParzenNeuralNetwork.from_paper(
+        hidden=hidden,
         bandwidth=h,
         window=window,
-        support=(0, None),
+        support=SUPPORT,
         epochs=max(updates // len(x), 1),
         random_state=seed,
-        **settings,
     )
     return ParzenWindow(h, window).fit(x), network.fit(x)
 
 
-def tuned_parzen(x: np.ndarray) -> ParzenWindow:
-    return ParzenWindow(support=(0, None)).fit(x)
-
-
-def _error(curve: Any) -> float:
+def error(curve: Callable[[np.ndarray], np.ndarray]) -> float:
     return ise(curve, TRUTH, over=TRUTH.extent)
 
 
-def slide_errors(seed: int, updates: int) -> list[dict[str, float]]:
-    """One row for each slide, with the ISE of each method."""
+def _pair_errors(pair: Pair) -> dict[str, float]:
+    parzen, network = pair
+    return {"Parzen": error(parzen.pdf), "PNN": error(network.raw_output)}
+
+
+def slide_pairs(slides: Iterable[int], seed: int, updates: int) -> dict[str, Pair]:
+    pairs = {}
+    for slide in slides:
+        n, h1 = SLIDES[slide]
+        title = f"Slide {slide}: n = {n:,}, $h_1$ = {h1}"
+        pairs[title] = fit_pair(TRUTH.sample(n, seed), h1, seed, updates)
+    return pairs
+
+
+def slide_errors(seed: int, updates: int) -> pd.DataFrame:
+    """A row for each slide, with the ISE of each method and the network's integral."""
     rows = []
     for slide, (n, h1) in SLIDES.items():
         x = TRUTH.sample(n, seed)
         parzen, network = fit_pair(x, h1, seed, updates)
-        errors = {
-            "Parzen": _error(parzen.pdf),
-            "PNN": _error(network.raw_output),
-            "tuned Parzen": _error(tuned_parzen(x).pdf),
+        rivals = {
+            "tuned": error(ParzenWindow().fit(x).pdf),
+            "reflected": error(ParzenWindow(support=SUPPORT).fit(x).pdf),
         }
-        facts = {"integral": network.integral_, "weights": len(network.network_.weights)}
-        rows.append({"seed": seed, "slide": slide, "n": n, "h1": h1, **errors, **facts})
-    return rows
+        facts = {"seed": seed, "slide": slide, "n": n, "h1": h1, "integral": network.integral_}
+        rows.append(facts | rivals | _pair_errors((parzen, network)))
+    return pd.DataFrame(rows)
 
 
-def target_bias(seed: int, n: int, h1: float) -> dict[str, float]:
-    """The sum of the targets over the sum of the true densities, with and without the own point."""
+def target_bias(seed: int, n: int, h1: float) -> float:
+    """The sum of the targets over the sum of the true densities."""
     x = TRUTH.sample(n, seed)
-    parzen, true = ParzenWindow(h1 / np.sqrt(n)).fit(x), TRUTH.pdf(x).sum()
-    return {
-        "left out": np.exp(parzen.leave_one_out()).sum() / true,
-        "left in": parzen.pdf(x).sum() / true,
-    }
+    targets = np.exp(ParzenWindow(h1 / np.sqrt(n)).fit(x).leave_one_out())
+    return float(targets.sum() / TRUTH.pdf(x).sum())
 
 
 def width_errors(seed: int, n: int, updates: int) -> np.ndarray:
-    """The ISE at each of `WIDTHS`: a row each for Parzen, tuned Parzen and the PNN."""
+    """The ISE at each of `WIDTHS`: a row for Parzen, and a row for the PNN."""
     x = TRUTH.sample(n, seed)
-    pairs = [fit_pair(x, h1, seed, updates) for h1 in WIDTHS]
-    tuned = _error(tuned_parzen(x).pdf)
-    return np.array([(_error(a.pdf), tuned, _error(b.raw_output)) for a, b in pairs]).T
+    errors = [_pair_errors(fit_pair(x, h1, seed, updates)) for h1 in WIDTHS]
+    return pd.DataFrame(errors).to_numpy().T
 
 
-def window_curves(seed: int, n: int, h1: float, updates: int) -> dict[str, np.ndarray]:
-    """For each window, the Parzen and PNN curves on `GRID`. All windows have the same variance."""
-    x, curves = TRUTH.sample(n, seed), {}
-    for window, edge in {"gaussian": 1, "box": 12**0.5, "epanechnikov": 20**0.5}.items():
-        parzen, network = fit_pair(x, h1 * edge, seed, updates, window)
-        curves[window] = np.array([parzen.pdf(GRID), network.raw_output(GRID)])
-    return curves
+def form_pairs(seed: int, n: int, h1: float, updates: int) -> dict[str, Pair]:
+    x = TRUTH.sample(n, seed)
+    return {
+        name: fit_pair(x, factor * h1, seed, updates, window)
+        for name, (window, factor) in FORMS.items()
+    }
 
 
-def window_gaps(seed: int, **settings: Any) -> np.ndarray:
-    """The L1 distance between the Gaussian and box results, for Parzen and for the PNN."""
-    curves = window_curves(seed, **settings)
-    return np.trapezoid(np.abs(curves["gaussian"] - curves["box"]), GRID)
+def form_errors(seed: int, n: int, h1: float, updates: int) -> pd.DataFrame:
+    """The ISE of Parzen and of the PNN, in a row for each of `FORMS`."""
+    errors = [_pair_errors(pair) for pair in form_pairs(seed, n, h1, updates).values()]
+    return pd.DataFrame(errors, index=pd.Index(list(FORMS), name="window"))
 
 
-def mixture_models(seed: int, n: int, updates: int) -> dict[str, Any]:
-    """The methods on three peaks, with the slides' rule h = h1 / sqrt(n) at h1 = 0.3."""
-    x, h = fisher_tippett().sample(n, seed), 0.3 / np.sqrt(n)
-    sharper: dict[str, Any] = {"hidden": 12, "smoothness": 0.1, "amplitude": 4.0}
-    slides = ParzenNeuralNetwork.from_paper(
-        bandwidth=h, epochs=updates // n, learning_rate=0.005, random_state=seed, **sharper
-    )
+def peak_curves(seed: int, brief: int, long: int, n: int = 200) -> dict[str, np.ndarray]:
+    """Estimates of the three peaks, rescaled. `brief` and `long` are numbers of steps."""
+    x, h = peaks.sample(n, seed), SLIDES[16][1] / np.sqrt(n)
+
+    def plain_network(updates: int) -> ParzenNeuralNetwork:
+        return ParzenNeuralNetwork.from_paper(
+            hidden=12,
+            smoothness=0.1,
+            amplitude=4.0,
+            learning_rate=0.005,
+            bandwidth=h,
+            support=peaks.S,
+            epochs=updates // n,
+            random_state=seed,
+        )
+
     models = {
         "Parzen": ParzenWindow(h),
         "tuned Parzen": ParzenWindow(),
-        "PNN": slides,
+        "PNN, brief training": plain_network(brief),
+        "PNN, long training": plain_network(long),
         "default PNN": ParzenNeuralNetwork(random_state=seed),
     }
-    return {name: model.fit(x) for name, model in models.items()}
+    return {name: peaks.rescaled(model.fit(x).pdf(peaks.GRID)) for name, model in models.items()}
 
 
-def mixture_errors(seed: int, **settings: Any) -> dict[str, float]:
-    truth, models = fisher_tippett(), mixture_models(seed, **settings)
-    return {name: ise(model.pdf, truth, over=truth.extent) for name, model in models.items()}
+def peak_errors(seed: int, brief: int, long: int) -> dict[str, float]:
+    return {name: peaks.error(curve) for name, curve in peak_curves(seed, brief, long).items()}

@@ -4,145 +4,162 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from scipy import signal, stats
 
-from neuraldensity import KNNDensity, ParzenWindow, SoftConstrainedMLP
+from neuraldensity import KNNDensity, ParzenWindow, SoftConstrainedMLP, mlp
 from neuraldensity.companion.claims import over_seeds
-from neuraldensity.distributions import fisher_tippett
-from neuraldensity.integration import monte_carlo_weight, quadrature
-from neuraldensity.metrics import ise
-from neuraldensity.mlp import Network, predict
-from neuraldensity.papers.soft_constrained import importance_weights, integrate
+from neuraldensity.companion.lessons.soft_constrained import runs
+from neuraldensity.companion.lessons.soft_constrained.runs import BOX, GRID, TRUTH, VOLUME, Run, S
+from neuraldensity.papers import soft_constrained
+from neuraldensity.papers.parzen_network import backpropagate
 from neuraldensity.sampling import mixture_points
 
-TRUTH = fisher_tippett()
-S = TRUTH.extent
-BOX, VOLUME = np.array([S]), S[1] - S[0]
-GRID = np.linspace(*S, 400)
+Changes = Mapping[str, Any]  # keywords for `paper_run`
 
-REPAIRS: dict[str, Any] = {
-    "integration": "quadrature",
-    "rho": 0.1,
-    "amplitude": 4.0,
-    "learning_rate": 5e-4,
-}
-CHAIN: dict[str, Any] = REPAIRS | {"integration": "importance", "sigma": 0.15}
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "but rho = 0.01": REPAIRS | {"rho": 0.01},
-    "but amplitude 1": REPAIRS | {"amplitude": 1.0},
-    "but the printed step": REPAIRS | {"learning_rate": 1.25e-4},
-    "chain, no weights, sigma = 9": CHAIN | {"integration": "monte-carlo", "sigma": 9.0},
-    "chain, no weights, sigma = 0.15": CHAIN | {"integration": "monte-carlo"},
-    "chain, weights, sigma = 9": CHAIN | {"sigma": 9.0},
-    "chain, weights, sigma = 0.15": CHAIN,
-}
+BAND = 0.25  # the paper's integral lies mostly within this of one
+FIRST_TWO_PEAKS = ((-0.5, -0.13), (-0.13, 0.25))  # from valley to valley
+LEAN_HEIGHT = 0.7  # as in notebook 02
+LEAST_PROMINENCE = 0.05  # a smaller rise is not counted as a peak
 
 
-def draw(n: int, seed: int) -> np.ndarray:
-    """A sample of the mixture inside S, which holds all but 0.02% of it."""
-    x = TRUTH.sample(n + 10, seed)
-    return x[(S[0] < x) & (x < S[1])][:n]
-
-
-def paper_run(seed: int, n: int, **changes: Any) -> SoftConstrainedMLP | None:
-    """The paper's experiment, with any settings changed. None if it diverges."""
-    model = SoftConstrainedMLP.from_paper(support=S, random_state=seed, **changes)
-    try:
-        return model.fit(draw(n, seed))
-    except FloatingPointError:
-        return None
-
-
-def paper_runs(
-    variants: Mapping[str, dict[str, Any]], seeds: Sequence[int], **settings: Any
-) -> dict[str, list[Any]]:
-    """Each variant's `paper_run` on each seed, in one batch so that no core waits."""
-
-    def run(job: tuple[int, dict[str, Any]]) -> SoftConstrainedMLP | None:
-        return paper_run(job[0], **settings, **job[1])
-
-    models = iter(over_seeds(run, [(seed, each) for each in variants.values() for seed in seeds]))
-    return {name: [next(models) for _ in seeds] for name in variants}
-
-
-def first(models: list[Any]) -> SoftConstrainedMLP:
-    """The first run that did not diverge."""
-    return next(filter(None, models))
-
-
-def default_run(seed: int, n: int) -> SoftConstrainedMLP:
-    return SoftConstrainedMLP(random_state=seed).fit(draw(n, seed))
-
-
-def baselines(seed: int, n: int) -> dict[str, Any]:
-    """The paper's two baselines, and a Parzen window with a cross-validated width."""
+def baselines(x: np.ndarray) -> dict[str, np.ndarray]:
+    """On `GRID`, the paper's two baselines, and a Parzen window with a cross-validated width."""
     models = {
         "kn-NN": KNNDensity(k=2),
-        "Parzen": ParzenWindow(1 / np.sqrt(n)),
+        "Parzen": ParzenWindow(1 / np.sqrt(len(x))),
         "tuned Parzen": ParzenWindow(),
     }
-    return {name: model.fit(draw(n, seed)) for name, model in models.items()}
+    return {name: model.fit(x).pdf(GRID) for name, model in models.items()}
 
 
-def errors(models: list[Any]) -> np.ndarray:
-    return np.array([ise(model.pdf, TRUTH, over=S) if model else np.inf for model in models])
+def lean(curve: np.ndarray) -> float:
+    """Right width over left width, less one: the mean for the first two peaks. NaN if one lacks."""
+    leans = []
+    for low, high in FIRST_TWO_PEAKS:
+        part = curve[(low <= GRID) & (high >= GRID)]
+        top = part.argmax()
+        below = part < LEAN_HEIGHT * part[top]
+        left, right = below[top::-1].argmax(), below[top:].argmax()
+        leans.append(right / left - 1 if left and right else np.nan)
+    return float(np.mean(leans))
 
 
-def integrals(models: list[Any]) -> np.ndarray:
-    return np.array([model.integral_ if model else np.nan for model in models])
+def _measure_curve(curve: np.ndarray) -> dict[str, Any]:
+    peaks, _ = signal.find_peaks(runs.rescaled(curve), prominence=LEAST_PROMINENCE)
+    return {
+        "curve": curve,
+        "ISE": runs.error(curve),
+        "integral": runs.area(curve),
+        "peaks": len(peaks),
+        "lean kept": lean(curve) / lean(TRUTH.pdf(GRID)),
+    }
 
 
-def shares_in_band(models: list[Any]) -> np.ndarray:
-    """How often, in the first half of training, the integral seemed to be within 1 ± 0.25."""
-    curves = [model.integral_curve_[: model.epochs // 2] if model else 0.0 for model in models]
-    return np.array([np.mean(np.abs(curve - 1) <= 0.25) for curve in curves])
+def _measure_course(run: Run) -> dict[str, float]:
+    """What the paper says of the integral as training saw it."""
+    seen = run.history[:, soft_constrained.INTEGRAL]
+    first_half, last_quarter = seen[: len(seen) // 2], seen[-len(seen) // 4 :]
+    return {
+        "in band": np.mean(np.abs(first_half - 1) <= BAND),
+        "late noise": np.diff(last_quarter).std() / np.diff(first_half).std(),
+    }
 
 
-def baseline_errors(seed: int, n: int) -> dict[str, float]:
-    models = baselines(seed, n)
-    return dict(zip(models, errors(list(models.values()))))
+def measure(variants: Mapping[str, Changes], seeds: Sequence[int], n: int) -> pd.DataFrame:
+    """A row for each variant and seed. The runs go in one batch, so that no core waits."""
+
+    def row(job: tuple[str, int]) -> dict[str, Any]:
+        name, seed = job
+        run = runs.paper_run(runs.sample(n, seed), seed, **variants[name])
+        return {"method": name, "seed": seed} | _measure_curve(run.output()) | _measure_course(run)
+
+    rows = over_seeds(row, [(name, seed) for name in variants for seed in seeds])
+    return pd.DataFrame(rows).set_index(["method", "seed"])
 
 
-def output_at(model: SoftConstrainedMLP, snapshot: int, points: np.ndarray) -> np.ndarray:
-    """The raw output of a `paper_run` at one of its snapshots."""
-    return predict(model.network_._replace(weights=model.snapshots_[snapshot]), points)[:, 0]
+def measure_rivals(seeds: Sequence[int], n: int) -> pd.DataFrame:
+    """As `measure`, for the baselines and for the package's default."""
+
+    def rows(seed: int) -> pd.DataFrame:
+        x = runs.sample(n, seed)
+        curves = baselines(x) | {"default": SoftConstrainedMLP(random_state=seed).fit(x).pdf(GRID)}
+        return pd.DataFrame(
+            {"method": name, "seed": seed} | _measure_curve(curve) for name, curve in curves.items()
+        )
+
+    return pd.concat(over_seeds(rows, seeds)).set_index(["method", "seed"])
+
+
+def early_course(run: Run) -> pd.DataFrame:
+    """Every fifth snapshot in the first third of a run, with I split into its two factors."""
+    early = run.epochs <= run.settings.epochs / 3
+    amplitudes = np.array([network.weights[-1] for network in run.networks])
+    columns = {
+        "epoch": run.epochs,
+        "amplitude": amplitudes,
+        "mean of s(z)": run.exact_integrals / (amplitudes * VOLUME),
+        "integral": run.exact_integrals,
+    }
+    return pd.DataFrame(columns)[early][::5].set_index("epoch")
 
 
 def integral_estimates(
-    seed: int, network: Network, share: float, sigma: float = 9.0, m: int = 200
+    seed: int, network: mlp.Network, share: float, settings: soft_constrained.Settings
 ) -> tuple[float, float]:
-    """Eq. 4 as printed, and with weights 1 / p_u, each divided by the exact integral."""
-    exact, _ = integrate(network, *quadrature(BOX, 1000))
-    points = mixture_points(network, BOX, m, share, sigma, 500, np.random.default_rng(seed))
-    equal = np.full(m, monte_carlo_weight(VOLUME, m))
-    printed, _ = integrate(network, points, equal)
-    weights = importance_weights(network, points, share, VOLUME, exact)
-    weighted, _ = integrate(network, points, weights)
-    return printed / exact, weighted / exact
+    """Eq. 4 as printed, and with weights 1 / (m p_u), each over the exact integral."""
+    exact, rng = runs.area(runs.output_of(network)), np.random.default_rng(seed)
+    m, sigma, burn_in = settings.n_points, settings.sigma, settings.burn_in
+    points = mixture_points(network, BOX, m, share, sigma, burn_in, rng)
+    outputs = runs.output_of(network, points)
+    weights = soft_constrained.importance_weights(network, points, share, VOLUME, exact)
+    return VOLUME * outputs.mean() / exact, weights @ outputs / exact
+
+
+def cdf_curve(seed: int, n: int, epochs: int) -> np.ndarray:
+    """The paper's network on `GRID`, trained to give the share of the sample below each point."""
+    x, rng = runs.sample(n, seed), np.random.default_rng(seed)
+    network = mlp.Network.random((1, 12, 1), rng, smoothness=runs.SMOOTHNESS, output=mlp.AMPLITUDE)
+    patterns = mlp.Patterns.of(x[:, None], (stats.rankdata(x) - 0.5) / n)
+    backpropagate(network, patterns, learning_rate=0.05, epochs=epochs)
+    return runs.output_of(network)
+
+
+def measure_cdf(seed: int, n: int, epochs: int) -> dict[str, float]:
+    slope = np.gradient(cdf_curve(seed, n, epochs), GRID)
+    return {"lowest slope": slope.min(), "ISE": runs.error(slope)}
 
 
 def _wave(x: np.ndarray) -> Any:
     return stats.norm(0.1 + 0.2 * np.sin(6 * x), 0.09)
 
 
-PLANE = np.stack(np.meshgrid(GRID[::4], GRID[::4]), axis=-1).reshape(-1, 2)
+SIDE = GRID[::12]
+PLANE = np.stack(np.meshgrid(SIDE, SIDE), axis=-1).reshape(-1, 2)
 PLANE_TRUTH = TRUTH.pdf(PLANE[:, 0]) * _wave(PLANE[:, 0]).pdf(PLANE[:, 1])
 
 
-def plane_run(seed: int, n: int, epochs: int) -> dict[str, np.ndarray]:
-    """Estimates at `PLANE` of a density whose x is the mixture, and whose y follows a wave."""
-    x = draw(n, seed)
+def plane_estimates(seed: int, n: int, variants: Mapping[str, Changes]) -> dict[str, np.ndarray]:
+    """Rescaled estimates at `PLANE`, where one variable is the mixture and one follows a wave."""
+    x = runs.sample(n, seed)
     points = np.column_stack([x, _wave(x).rvs(random_state=seed).clip(*S)])
-    models = {
-        "repaired": SoftConstrainedMLP.from_paper(
-            support=S, epochs=epochs, random_state=seed, **REPAIRS | {"learning_rate": 0.05 / n}
-        ),
-        "default": SoftConstrainedMLP(random_state=seed),
-        "Parzen": ParzenWindow(1 / np.sqrt(n)),
-        "tuned Parzen": ParzenWindow(),
+    estimates = {
+        "Parzen": ParzenWindow(1 / np.sqrt(n)).fit(points).pdf(PLANE),
+        "tuned Parzen": ParzenWindow().fit(points).pdf(PLANE),
     }
-    return {name: model.fit(points).pdf(PLANE) for name, model in models.items()}
+    for name, changes in variants.items():
+        estimates[name] = runs.paper_run(points, seed, **changes).output(PLANE)
+    estimates["default"] = SoftConstrainedMLP(random_state=seed).fit(points).pdf(PLANE)
+    return {name: p / (VOLUME**2 * p.mean()) for name, p in estimates.items()}
 
 
-def plane_errors(estimates: dict[str, np.ndarray]) -> dict[str, float]:
-    return {name: VOLUME**2 * np.mean((p - PLANE_TRUTH) ** 2) for name, p in estimates.items()}
+def plane_error(estimate: np.ndarray) -> float:
+    """The ISE. Infinite if training diverged."""
+    squares = np.nan_to_num((estimate - PLANE_TRUTH) ** 2, nan=np.inf)
+    return float(VOLUME**2 * squares.mean())
+
+
+def summary(errors: pd.DataFrame) -> pd.DataFrame:
+    """For each column of ISEs: the median, the worst, and how many runs diverged."""
+    columns = {"median": errors.median(), "worst": errors.max(), "diverged": np.isinf(errors).sum()}
+    return pd.DataFrame(columns).rename_axis("ISE")
