@@ -65,6 +65,13 @@ def test_a_curve_is_drawn_whole_in_any_units(unit, ax):
     assert ax.lines[0].get_ydata().max() * unit == pytest.approx(stats.norm.pdf(0), rel=1e-3)
 
 
+def test_a_spike_in_the_band_does_not_flatten_the_curve(ax):
+    model = Exact(stats.gamma(3))
+    model.band = lambda x, level: (0 * x, np.where(x < 0.05, 100, 2 * model.pdf(x)))
+    plot_density(model, ax)
+    assert ax.get_ylim()[1] < 3 * model.pdf(2)
+
+
 def test_a_log_axis_is_smooth_and_keeps_areas(ax):
     plot_density(Exact(stats.lognorm(3)), ax, log=True)
     x, y = ax.lines[0].get_data()

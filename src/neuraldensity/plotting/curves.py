@@ -10,6 +10,7 @@ from neuraldensity.plotting.views import View, beside_point_masses
 
 POINTS = 800
 BAND_OPACITY = 0.25
+TALLEST_BAND = 2.5  # times the curve's peak: a sliver of doubt at a bound must not flatten it
 MOST_LABELS = 6  # point masses whose shares are written out
 MOST_POLE_LABELS = 2  # they share one line
 POLE_WIDTH = 0.02  # a pole takes at most this share of the axis,
@@ -54,7 +55,7 @@ def draw_curve(
     ax.update_datalim([(x[0], 0)])
     color = line.get_color()
     if band is not None:
-        lower, upper = np.minimum(band, ceiling)
+        lower, upper = np.minimum(band, min(ceiling, TALLEST_BAND * heights.max()))
         ax.fill_between(x, lower, upper, color=color, alpha=BAND_OPACITY, lw=0, label=HIDDEN)
     _mark_poles(ax, view, x, heights, ceiling, color)
     _mark_point_masses(ax, view, color)
