@@ -66,7 +66,7 @@ def main():
     peer = Memory(options.cache, verbose=0).cache(measure_peer)
     shared = min(options.splits, options.peer_splits)
 
-    ours(*np.random.default_rng(0).normal(size=(3, 50, 1)))  # compile before any timing
+    ours(*np.random.default_rng(0).normal(size=(3, 50, 1))).ppf(0.5)  # compiles
     header(
         "table",
         f"ours, {options.splits} splits",

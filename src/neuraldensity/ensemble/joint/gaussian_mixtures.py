@@ -74,7 +74,7 @@ class GaussianMixture(NamedTuple):
     def of_columns(self, columns: Indices) -> "GaussianMixture":
         """The mixture of `columns` alone, in that order. It ignores the box."""
         rows = self.roots[:, columns]
-        roots = np.linalg.cholesky(rows @ rows.transpose(0, 2, 1))
+        roots = np.linalg.cholesky(rows @ rows.transpose(0, 2, 1)).astype(float)
         return GaussianMixture(self.weights, self.means[:, columns], roots)
 
     def given(self, z: Array, free: Mask) -> tuple[Array, Array, Array]:

@@ -137,7 +137,7 @@ class Joint(NamedTuple):
         )
         x = change.inverse(self.coordinates[free], np.vstack(parts)[:, free])
         background, strays = self.background.of_columns(free), rng.random(len(x)) < self.shares[0]
-        x[strays] = background.sample(np.count_nonzero(strays), rng)
+        x[strays] = background.sample(int(strays.sum()), rng)
         return x.clip(*background.support.T)
 
     def of_columns(self, columns: Indices) -> "Joint | None":

@@ -18,7 +18,7 @@ from neuraldensity.numerics.arrays import Array, Indices
 from neuraldensity.numerics.resampling import resample
 from neuraldensity.numerics.threads import Workers
 
-RATE = 0.01  # Adam's step size at the start of a cycle
+RATE = 0.02  # Adam's step size at the start of a cycle
 FIRST_CYCLE = 60  # steps
 LEAST_CYCLES = 3  # some relations show no gain at first
 LEAST_GAIN = 0.004  # in mean ln p: a cycle that gains less is the last
