@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from neuraldensity.numerics.arrays import Array, Indices
-from neuraldensity.numerics.compilation import compiled, inlined, loop
+from neuraldensity.numerics.compilation import Function, compiled, inlined
 from neuraldensity.numerics.elementary import exp, logistic
 
 Matrix = NDArray[np.floating[Any]]  # in single or double precision
@@ -29,6 +29,7 @@ NARROWEST, WIDEST = 1e-4, 2.0  # of a part; the first gives collinear columns a 
 LARGEST_LOGIT = 30.0
 
 STEEPEST = 30.0  # the cap on one pattern's slopes, so that it cannot throw the network far
+GENTLEST = 1e-12  # a smaller slope is dropped: subnormal numbers slow the processor down
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two averaging rates
 LEAST_SQUARE = 1e-6  # keeps Adam's steps finite where a weight has no slope
 DECAY = 0.03  # of the weights, in each step, as a multiple of the step size
@@ -103,6 +104,11 @@ class Parts(NamedTuple):
         return np.clip(centre + width * np.log((below + TINY) / (above + TINY)), low, high)
 
 
+def _step(function: Function) -> Function:
+    """Copied into its caller, or a fresh compilation and a cached one would round differently."""
+    return compiled(function, forceinline=True)
+
+
 def _workspace(network: Network, patterns: int, precision: Any) -> tuple[Matrix, ...]:
     """The inputs and both hidden layers, each above a row of ones, and then the outputs."""
     sizes = [layer.shape[1] for layer in network] + [len(network.last)]
@@ -112,7 +118,7 @@ def _workspace(network: Network, patterns: int, precision: Any) -> tuple[Matrix,
     return values
 
 
-@compiled
+@_step
 def _forward(layers: Any, values: Any) -> None:
     for layer in range(2):
         units = values[layer + 1][:-1]
@@ -124,12 +130,10 @@ def _forward(layers: Any, values: Any) -> None:
     np.dot(layers[2], values[2], values[3])
 
 
-@loop
+@_step
 def _describe(outputs: Array, weights: Array, centres: Array, widths: Array) -> None:
     parts, patterns = weights.shape
-    totals = centres[0]  # free until the last loop
-    for n in range(patterns):
-        totals[n] = 0.0
+    totals = np.zeros(patterns)
     for k in range(parts):
         for n in range(patterns):
             weights[k, n] = exp(min(max(outputs[0, k, n], -LARGEST_LOGIT), LARGEST_LOGIT))
@@ -139,7 +143,6 @@ def _describe(outputs: Array, weights: Array, centres: Array, widths: Array) -> 
     for k in range(parts):
         for n in range(patterns):
             weights[k, n] /= totals[n]
-    for k in range(parts):
         for n in range(patterns):
             centres[k, n] = outputs[1, k, n]
 
@@ -178,7 +181,7 @@ def _add_density(
                 into[i, n] += heights[n] * decay / (1 + decay) ** 2
 
 
-@compiled
+@_step
 def _output_slopes(outputs: Array, y: Array, low: Array, high: Array, slopes: Array) -> None:
     """The derivatives of ln p(y) by the outputs. Both have shape (3, parts, patterns)."""
     _, parts, patterns = outputs.shape
@@ -212,7 +215,7 @@ def _output_slopes(outputs: Array, y: Array, low: Array, high: Array, slopes: Ar
             slopes[2, k, n] *= responsibility / widths[k, n] * widening
 
 
-@compiled
+@_step
 def _backward(layers: Any, values: Any, deltas: Any, slopes: Any) -> None:
     """From the outputs' `deltas` to the `slopes` of every weight, summed over the batch."""
     for layer in range(2, -1, -1):
@@ -225,7 +228,7 @@ def _backward(layers: Any, values: Any, deltas: Any, slopes: Any) -> None:
                 flat[i] *= np.sqrt(min(ramps[i], np.float32(1)))
 
 
-@loop
+@inlined
 def _adam(weights: Matrix, slope: Matrix, mean: Matrix, square: Matrix, rate: Any) -> None:
     for i in range(len(weights)):
         mean[i] += np.float32(1 - MOMENTUM) * (slope[i] - mean[i])
@@ -260,8 +263,7 @@ def _steps(layers: Any, state: Any, patterns: Patterns, batches: Indices, rates:
         _output_slopes(outputs, y, low, high, errors)
         single, double = deltas[3].ravel(), errors.ravel()
         for i in range(len(single)):
-            # Slopes too small for single precision would slow the processor down.
-            slope = double[i] if abs(double[i]) > 1e-12 else 0.0
+            slope = double[i] if abs(double[i]) > GENTLEST else 0.0
             single[i] = min(max(slope, -STEEPEST), STEEPEST)
         _backward(layers, values, deltas, slopes)
         for k in range(3):
