@@ -65,6 +65,6 @@ def test_the_slopes_by_the_weights_match_finite_differences(layer):
 
     learner = Learner(network.astype(np.float32), batch_size=5)
     patterns = Patterns(x.astype(np.float32), y, np.full(5, -OPEN), np.full(5, OPEN))
-    learner.learn(patterns, np.arange(5), rates=np.zeros(1))
+    learner.learn(patterns, np.arange(5), rates=np.zeros(1), decay=0)
     expected = approx_fprime(network[layer].ravel(), likelihood, 1e-7)
     np.testing.assert_allclose(learner._state[2][layer].ravel(), expected, atol=1e-4)

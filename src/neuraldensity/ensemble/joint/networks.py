@@ -32,7 +32,6 @@ STEEPEST = 30.0  # the cap on one pattern's slopes, so that it cannot throw the 
 GENTLEST = 1e-12  # a smaller slope is dropped: subnormal numbers slow the processor down
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two averaging rates
 LEAST_SQUARE = 1e-6  # keeps Adam's steps finite where a weight has no slope
-DECAY = 0.03  # of the weights, in each step, as a multiple of the step size
 TINY = 1e-200  # keeps a division finite when a density has underflowed
 
 
@@ -229,11 +228,13 @@ def _backward(layers: Any, values: Any, deltas: Any, slopes: Any) -> None:
 
 
 @inlined
-def _adam(weights: Matrix, slope: Matrix, mean: Matrix, square: Matrix, rate: Any) -> None:
+def _adam(
+    weights: Matrix, slope: Matrix, mean: Matrix, square: Matrix, rate: Any, decay: Any
+) -> None:
     for i in range(len(weights)):
         mean[i] += np.float32(1 - MOMENTUM) * (slope[i] - mean[i])
         square[i] += np.float32(1 - MEMORY) * (slope[i] ** 2 + np.float32(LEAST_SQUARE) - square[i])
-        weights[i] += rate * (mean[i] / np.sqrt(square[i]) - np.float32(DECAY) * weights[i])
+        weights[i] += rate * (mean[i] / np.sqrt(square[i]) - decay * weights[i])
 
 
 class Patterns(NamedTuple):
@@ -244,7 +245,9 @@ class Patterns(NamedTuple):
 
 
 @compiled
-def _steps(layers: Any, state: Any, patterns: Patterns, batches: Indices, rates: Matrix) -> None:
+def _steps(
+    layers: Any, state: Any, patterns: Patterns, batches: Indices, rates: Matrix, decay: Any
+) -> None:
     values, deltas, slopes, means, squares = state
     size = batches.shape[1]
     y, low, high = np.empty(size), np.empty(size), np.empty(size)
@@ -268,7 +271,7 @@ def _steps(layers: Any, state: Any, patterns: Patterns, batches: Indices, rates:
         _backward(layers, values, deltas, slopes)
         for k in range(3):
             moments = means[k].ravel(), squares[k].ravel()
-            _adam(layers[k].ravel(), slopes[k].ravel(), moments[0], moments[1], rates[step])
+            _adam(layers[k].ravel(), slopes[k].ravel(), moments[0], moments[1], rates[step], decay)
 
 
 class Learner:
@@ -281,7 +284,14 @@ class Learner:
         squares = tuple(map(np.ones_like, network))
         self._state = values, deltas, slopes, means, squares
 
-    def learn(self, patterns: Patterns, rows: Indices, rates: Array) -> None:
-        """One step for each of `rates`, on the next batch of `rows`."""
+    def learn(self, patterns: Patterns, rows: Indices, rates: Array, decay: float) -> None:
+        """One step for each of `rates`, on the next batch of `rows`. `decay` is per unit rate."""
         batches = rows.reshape(len(rates), self.batch_size)
-        _steps(tuple(self.network), self._state, patterns, batches, rates.astype(np.float32))
+        _steps(
+            tuple(self.network),
+            self._state,
+            patterns,
+            batches,
+            rates.astype(np.float32),
+            np.float32(decay),
+        )

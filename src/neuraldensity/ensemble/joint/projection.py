@@ -29,12 +29,14 @@ class Lesson(NamedTuple):
     draws: int
 
 
-LESSONS = (  # for a link that reads no column, one, and more: enough for a total variation of 0.02
+LESSONS = (  # for a link that reads no column, one, and more
     Lesson(Size(hidden=8, parts=24, batch=256), steps=800, draws=150_000),
-    Lesson(Size(hidden=48, parts=16, batch=256), steps=4000, draws=300_000),
+    Lesson(Size(hidden=48, parts=16, batch=256), steps=4000, draws=500_000),
     Lesson(Size(hidden=64, parts=12, batch=256), steps=16_000, draws=1_000_000),
 )
 ROW_DRAWS, LEAST_ROW_DRAWS = 15_000, 4000  # effective, for each wanted column: in all, and a row
+RATE, DECAY = 0.005, 0.0  # there are too many draws to overfit
+TAIL_REACH = 3.0  # in z: out to here, draws with a rare given value are shown more often
 SEED = 0  # the same question always gets the same answer
 
 
@@ -59,7 +61,9 @@ def _imitation(joint: Joint, columns: Indices, given: int, z: Array, weights: Ar
             if link < given:
                 return []
             size, steps, _ = _lesson(link)
-            return [Pupil(patterns[link], 2 * link, fold, size, rng).cycle(steps, workers)]
+            return [
+                Pupil(patterns[link], 2 * link, fold, size, rng).cycle(steps, RATE, DECAY, workers)
+            ]
 
         links = list(workers.map(teach, range(len(order)), child_generators(rng, len(order))))
     return Joint(
@@ -80,7 +84,10 @@ def project(joint: Joint, given: Indices, wanted: Indices) -> Joint:
         return joint.draw_z(count, rng)[:, columns]
 
     z = drawn_in_chunks(draw, _lesson(len(columns) - 1).draws, np.random.default_rng(SEED))
-    return _imitation(joint, columns, len(given), z, np.ones(len(z)))
+    # Weights that depend on the given columns alone leave the conditional as it is.
+    farthest = np.abs(z[:, : len(given)]).max(axis=1, initial=0)
+    weights = np.exp(np.minimum(farthest, TAIL_REACH) ** 2 / 4)  # undoes half of a Gaussian's fall
+    return _imitation(joint, columns, len(given), z, weights)
 
 
 def project_at(joint: Joint, given: Indices, values: Array, wanted: Indices) -> Joint:

@@ -19,6 +19,7 @@ from neuraldensity.numerics.resampling import resample
 from neuraldensity.numerics.threads import Workers
 
 RATE = 0.02  # Adam's step size at the start of a cycle
+DECAY = 0.03  # of the weights in each step, as a multiple of its size
 FIRST_CYCLE = 60  # steps
 LEAST_CYCLES = 3  # some relations show no gain at first
 LEAST_GAIN = 0.004  # in mean ln p: a cycle that gains less is the last
@@ -63,14 +64,15 @@ class Pupil:
         taught = self.fold.taught
         return self.rng.permutation(taught[resample(self.fold.weights[taught], count, self.rng)])
 
-    def cycle(self, steps: int, workers: Workers) -> Network:
+    def cycle(self, steps: int, rate: float, decay: float, workers: Workers) -> Network:
         batch = self.learner.batch_size
-        rates = RATE * np.cos(np.arange(steps) / steps * np.pi / 2) ** 2
+        rates = rate * np.cos(np.arange(steps) / steps * np.pi / 2) ** 2
         rows = self._rows(steps * batch)
         for start in range(0, steps, STEPS_AT_ONCE):
             workers.report()
             stop = start + STEPS_AT_ONCE
-            self.learner.learn(self.patterns, rows[start * batch : stop * batch], rates[start:stop])
+            batches = rows[start * batch : stop * batch]
+            self.learner.learn(self.patterns, batches, rates[start:stop], decay)
         return self.learner.network.astype(np.float32)
 
     def held_out_logs(self, network: Network) -> Array:
@@ -120,7 +122,7 @@ def _links(chain: Chain, wanted: range, folds: list[Fold], rng: np.random.Genera
 
 def _train(links: list[Link], cycles: int, workers: Workers) -> None:
     def run(pupil: Pupil, steps: int) -> tuple[Network, Array]:
-        network = pupil.cycle(steps, workers)
+        network = pupil.cycle(steps, RATE, DECAY, workers)
         return network, pupil.held_out_logs(network)
 
     for cycle in range(cycles):
