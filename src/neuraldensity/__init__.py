@@ -1,5 +1,6 @@
 """Learning probability distributions with a multilayer perceptron."""
 
+from neuraldensity.data.inputs import DataWarning
 from neuraldensity.estimators.density_classifier import DensityClassifier
 from neuraldensity.estimators.gbpn import GBPNClassifier
 from neuraldensity.estimators.knn import KNNDensity
@@ -10,6 +11,7 @@ from neuraldensity.estimators.soft_constrained import SoftConstrainedMLP
 from neuraldensity.storage.models import load
 
 __all__ = [
+    "DataWarning",
     "DensityClassifier",
     "GBPNClassifier",
     "KNNDensity",

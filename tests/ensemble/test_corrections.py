@@ -8,7 +8,7 @@ EXPECTED = np.geomspace(0.01, 1e4, 300)
 
 def test_chance_alone_brings_no_correction():
     samples = np.random.default_rng(0).poisson(EXPECTED, (30, 300))
-    assert not any(corrections(counts, EXPECTED).size for counts in samples)
+    assert not any(corrections(counts, EXPECTED) for counts in samples)
 
 
 def test_one_missed_peak_is_restored_and_the_rest_left_alone():

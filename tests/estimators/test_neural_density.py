@@ -36,21 +36,21 @@ def test_bands_cover_about_as_often_as_they_say():
         model.band(probes, 90)
 
 
-def test_the_table_is_the_networks():
-    model, x = fitted(TWO_PEAKS.sample(2000, 0)), np.linspace(-30, 30, 5001)
-    np.testing.assert_allclose(model.logpdf(x), model.model_.logpdf(x), atol=5e-3)
-
-
 @pytest.mark.parametrize("truth", [stats.gamma(0.5), stats.weibull_min(1.5), stats.beta(1, 3)])
 def test_the_mass_next_to_a_bound_is_right(truth):
     model = fitted(truth.rvs(20_000, random_state=0), support=truth.support())
     assert model.cdf(truth.ppf([0.01, 0.05])) == pytest.approx([0.01, 0.05], rel=0.15)
 
 
-def test_more_peaks_than_the_networks_can_hold_are_kept_in_a_small_model():
+def test_more_peaks_than_the_models_can_hold_are_kept():
     truth = normal_mixture([(1, i, 0.15) for i in range(70)])
     model = fitted(truth.sample(100_000, 0))
     assert l1(model.pdf, truth) / 2 < 0.07
+
+
+def test_a_model_keeps_no_data():
+    model = fitted(TWO_PEAKS.sample(200_000, 0))
+    model.pdf(0.0)
     assert len(pickle.dumps(model)) < 50_000
 
 

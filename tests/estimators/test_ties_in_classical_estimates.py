@@ -60,7 +60,7 @@ def divergence(model, truth):
 @every_estimator
 def test_two_rounding_steps(model, rng):
     model.fit(two_steps(AGES.rvs(5000, rng), rng))
-    assert_follows(model, AGES, 0.05 if hasattr(model, "network_") else 0.11)
+    assert_follows(model, AGES, 0.07 if isinstance(model, KNNDensity) else 0.04)
 
 
 @every_estimator
@@ -116,7 +116,7 @@ def test_many_copies(model, rng):
 
 
 @every_density
-@pytest.mark.parametrize("size", [19])
+@pytest.mark.parametrize("size", [19, 100])
 def test_copies_hardly_move_the_fit(model, size, rng):
     x = rng.normal(size=size)
     once = clone(model).fit(x)

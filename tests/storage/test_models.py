@@ -25,7 +25,7 @@ def answers(model, at):
 
 
 def test_every_estimator_has_a_saved_file():
-    exported = {name for name in dir(neuraldensity) if name[0].isupper()}
+    exported = {name for name in dir(neuraldensity) if name[0].isupper()} - {"DataWarning"}
     assert exported == {name.partition("-")[0] for name in EXPECTED}
 
 

@@ -72,9 +72,7 @@ def _searched_rows(sample: Sample) -> tuple[Array, Array]:
 
 def _tie_widths(sample: Sample) -> Array:
     """For each column, a stretch as wide as those that most of its values stand for."""
-    ranges = [
-        column.jitter_ranges(x, sample.copies) for column, x in zip(sample.columns, sample.points.T)
-    ]
+    ranges = [column.jitter_ranges(x) for column, x in zip(sample.columns, sample.points.T)]
     widths = np.transpose([highs - lows for lows, highs in ranges])
     return np.quantile(widths, COVERED_SHARE, axis=0, weights=sample.weights, method="inverted_cdf")
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from neuraldensity.data.sample import Sample
 
-# Not a seed that people choose: noise from the stream that made the data would repeat its ties.
-NOISE_SEED = 0x9E3779B97F4A7C15
 MOST_EVENED = 0.1  # of the weight
 
 
@@ -17,9 +15,7 @@ def without_copies(sample: Sample) -> Sample:
     A series is less sure of where its mass lies, but its neighbours are as close as a shuffled
     sample's, so smoothing it more would only add bias.
     """
-    sample = in_any_order(sample)
-    # On one grid, ties are mostly heaps. Their rows are better spread out than merged.
-    return sample if len(sample.step) == 1 and sample.step[0] else sample.merged()
+    return in_any_order(sample).merged()
 
 
 def in_any_order(sample: Sample) -> Sample:
@@ -45,4 +41,4 @@ def evened_at_bounds(sample: Sample) -> Sample:
 
 def untied(sample: Sample) -> Sample:
     """The same rows, with each tied value spread over the stretch that it stands for."""
-    return replace(sample, points=sample.jittered(np.random.default_rng(NOISE_SEED)))
+    return replace(sample, points=sample.jittered(np.random.default_rng(0)))

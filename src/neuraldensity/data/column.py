@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import median_filter
 
-from neuraldensity.data.dispersion import FEWEST_NEIGHBOURS, Dispersion, dispersion
+from neuraldensity.data.dispersion import Dispersion, dispersion
+from neuraldensity.data.heaps import coarser_step, rounded
 from neuraldensity.data.masses import PointMasses, find_masses
-from neuraldensity.data.rounding import Grid, find_grid, reaches, usual_gap
+from neuraldensity.data.rounding import Grid, find_grid, intervals, usual_gap
 from neuraldensity.data.serial import serial_time
 from neuraldensity.data.tally import Tally, tally
 from neuraldensity.numerics.arrays import Array, Indices
@@ -15,8 +15,6 @@ from neuraldensity.numerics.arrays import Array, Indices
 GAUSSIAN_QUARTILES = 1.349  # standard deviations apart
 BOX = 1e-3  # the width of a point mass in `logpdf`, in scales, unless the rounding is coarser
 SMALLEST_BOX = 1e-12  # relative to its value, so that floating point can tell its ends apart
-HEAP_BLUR = 4  # a heap is spread over this many times the width that its surplus would fill
-SAME_COPIES = 1.5  # a column's dispersion may exceed the whole rows' by this much by chance
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,8 @@ class Column:
     grid: Grid
     serial_time: float
     tally: Tally  # its weights sum to one
+    lows: Array  # the interval for which each of its values stands
+    highs: Array
     dispersion: Dispersion
     centre: float  # the median
     scale: float  # positive; the standard deviation of a Gaussian with the same quartiles
@@ -35,17 +35,17 @@ class Column:
     @property
     def worth(self) -> float:
         """How many independent rows the values are worth, were their order random."""
-        return float(1 / (self.tally.weights @ self.dispersion.measured))
+        return self.dispersion.worth(self.tally)
 
     @property
     def serial_factor(self) -> float:
         """By how much the order of the rows lowers that. Rows that repeat are not counted twice."""
         repetition = 1 / (self.tally.weights @ self.dispersion.if_independent) / self.worth
-        return max(self.serial_time / repetition, 1.0)
+        return max(float(self.serial_time / repetition), 1.0)
 
     def places(self, x: Array) -> Indices:
         """Where in the tally each of `x` was counted."""
-        return np.searchsorted(self.tally.values[1:], x, side="right")
+        return np.searchsorted(self.lows[1:], x, side="right")
 
     def novelty(self, x: Array) -> Array:
         """How much a repeat of each of `x` tells: 1 if it is a new draw, and 0 if a copy."""
@@ -55,28 +55,14 @@ class Column:
         # The rows at a point mass are copies about as often as the others.
         return np.where(self.masses.at(x) < 0, shares[self.places(x)], self.tally.weights @ shares)
 
-    def jitter_ranges(self, x: Array, copies: float) -> tuple[Array, Array]:
-        """Where each of `x` may really lie, given that whole rows were copied `copies` times."""
-        lows, highs = x.copy(), x.copy()
-        if self.tally.repeats.max() > 1:
-            places = self.places(x)
-            still_tied = np.bincount(places)[places] > 1
-            below, above = reaches(self.tally)
-            blur = self._heap_widths(copies) / 2
-            lows -= still_tied * (below + blur)[places]
-            highs += still_tied * (above + blur)[places]
+    def jitter_ranges(self, x: Array) -> tuple[Array, Array]:
+        """Where each of `x` may really lie. One that shares its value with no other stays put."""
+        places = self.places(x)
+        is_tied = (np.bincount(places) > 1)[places] & (self.tally.repeats > 1)[places]
+        lows, highs = (np.where(is_tied, ends[places], x) for ends in (self.lows, self.highs))
         mass = self.masses.at(x)
         lows[mass >= 0], highs[mass >= 0] = self.masses.boxes[mass[mass >= 0]].T
         return lows, highs
-
-    def _heap_widths(self, copies: float) -> Array:
-        measured, independent, _ = self.dispersion
-        surplus = np.maximum(measured - SAME_COPIES * copies * independent, 0)
-        gaps = np.pad(np.diff(self.tally.values), (0, 1), "edge")
-        gap, weight = (
-            median_filter(each, FEWEST_NEIGHBOURS) for each in (gaps, self.tally.weights)
-        )
-        return np.minimum(HEAP_BLUR * surplus * gap / weight, self.scale)
 
 
 def describe(x: Array, weights: Array | None, low: float, high: float, support: Array) -> Column:
@@ -84,8 +70,8 @@ def describe(x: Array, weights: Array | None, low: float, high: float, support: 
     whole = tally(x, weights, low, high)
     is_mass = find_masses(whole)
     if is_mass.all():  # values never seen are expected where the listed ones are
-        once = np.ones(len(is_mass), dtype=np.int64)
-        rest = Tally(whole.values, once, once * 1.0, once * 1.0, once * 1.0)
+        once = np.ones(len(is_mass))
+        rest = Tally(whole.values, once.astype(np.int64), once, once, once)
     else:
         rest = whole.where(~is_mass) if is_mass.any() else whole
     total = rest.weights.sum()
@@ -95,9 +81,19 @@ def describe(x: Array, weights: Array | None, low: float, high: float, support: 
     step = usual_gap(rest) if grid.step else 0.0
     lower, centre, upper = _quartiles(rest, step)
     scale = (upper - lower) / GAUSSIAN_QUARTILES or high - low
-    masses = _boxed(whole.where(is_mass), max(step, BOX * scale), support)
+    masses = _boxed(whole.where(is_mass), max(grid.step, BOX * scale), support)
     masses = masses._replace(least_rest=float(whole.squares.sum()))
-    return Column(masses, grid, serial_time(x), rest, dispersion(rest), centre, scale, step)
+
+    lows, highs = intervals(rest)
+    if rest.repeats.max() > 1 and (coarser := coarser_step(rest, grid, scale)):
+        first, last = rest.values[[0, -1]] + [-step / 2, step / 2]
+        rest = rounded(rest, coarser)
+        step = max(usual_gap(rest), coarser.step)
+        lows, highs = np.clip(intervals(rest), first, last)
+        rest = rest._replace(values=lows / 2 + highs / 2)
+    return Column(
+        masses, grid, serial_time(x), rest, lows, highs, dispersion(rest), centre, scale, step
+    )
 
 
 def _quartiles(tally: Tally, step: float) -> Array:

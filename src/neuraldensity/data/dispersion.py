@@ -23,6 +23,7 @@ BLOCKS = np.array([1.0, 2.0, 2.0, 2.0, 1.0]) / 2  # a stretch is four blocks, wi
 PASSES = 3  # of `_surprises`; as many values at each end lack the neighbours that predict them
 NOISE_GAIN = 924 / 729  # the variance of `_surprises` for independent counts of variance one
 NOISE = 2.3  # the estimate's relative error, times the root of the number of values behind it
+PURE_COPIES = 0.55  # of the way from independent rows to copies
 MOST_WORTH = 3.0  # in independent rows, of one heavy row among light ones
 LEAST_DISPERSION = 0.1  # of the whole column's: a region of no weight deserves no detail
 
@@ -33,6 +34,10 @@ class Dispersion(NamedTuple):
     measured: Array
     if_independent: Array  # were all rows independent draws: the weights' doing alone
     if_copies: Array  # were all the rows at a value copies of one
+
+    def worth(self, tally: Tally) -> float:
+        """In independent rows. For weights alone, this is Kish's effective size."""
+        return float(1 / (tally.weights @ self.measured))
 
     def is_independent(self) -> bool:
         return np.array_equal(self.measured, self.if_independent)
@@ -63,7 +68,11 @@ def dispersion(tally: Tally) -> Dispersion:
     # since too much trust makes a comb, and too little only a smoother curve.
     error = NOISE / np.sqrt(size)
     excess = np.maximum(pearson - least * (1 + error), 0)
-    return Dispersion(np.minimum(least + excess * (1 + 2 * error), most), least, most)
+    measured = np.minimum(least + excess * (1 + 2 * error), most)
+    # Where the whole column comes this close to pure copies, the local differences are chance.
+    if weights @ (measured - least) > PURE_COPIES * (weights @ (most - least)):
+        measured = most
+    return Dispersion(measured, least, most)
 
 
 def _surprises(weights: Array, shares: Array) -> Array:

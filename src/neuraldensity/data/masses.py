@@ -36,8 +36,9 @@ def find_masses(tally: Tally) -> Mask:
 
 
 def _is_a_list(tally: Tally) -> bool:
-    needed = max(LIST_ROWS, LIST_ROWS_PER_VALUE * len(tally.values))
-    if len(tally.values) < FEWEST_OTHERS or tally.rows.mean() < needed:
+    if len(tally.values) < FEWEST_OTHERS:  # too few to show any shape, such as yes and no
+        return bool(tally.rows.mean() >= FEWEST_ROWS)
+    if tally.rows.mean() < max(LIST_ROWS, LIST_ROWS_PER_VALUE * len(tally.values)):
         return False
     changes = np.abs(np.diff(np.log(np.diff(tally.values))))
     return bool(np.median(changes) > UNEVEN)

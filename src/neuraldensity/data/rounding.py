@@ -57,8 +57,8 @@ def usual_gap(tally: Tally) -> float:
     return float(np.quantile(gaps, FINE_GAP, method="lower")) if len(gaps) else 0.0
 
 
-def reaches(tally: Tally) -> tuple[Array, Array]:
-    """How far below and above each repeated value its rows may really lie: halfway to the next.
+def intervals(tally: Tally) -> tuple[Array, Array]:
+    """Where the rows at each repeated value may really lie: up to halfway to the next value.
 
     A value seen once stands for itself.
     """
@@ -66,4 +66,5 @@ def reaches(tally: Tally) -> tuple[Array, Array]:
     below, above = np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]
     half = (tally.repeats > 1) / 2
     widest = UNEVEN_GRID * np.minimum(below, above)
-    return half * np.minimum(below, widest), half * np.minimum(above, widest)
+    lows = tally.values - half * np.minimum(below, widest)
+    return lows, tally.values + half * np.minimum(above, widest)

@@ -33,12 +33,6 @@ class Sample:
     centre: Array  # the median, without the point masses
     scale: Array  # positive; the standard deviation of a Gaussian with the same quartiles
     step: Array  # the rounding step, or zero: no bandwidth, radius or cell should go below it
-    copies: float = 1.0  # how many rows, by weight, `merged` has made into one
-
-    @property
-    def block_length(self) -> int:
-        """Hold rows out in runs this long, or their neighbours will give them away."""
-        return int(np.ceil(max(column.serial_factor for column in self.columns)))
 
     def column(self, j: int) -> "Sample":
         """Column j alone."""
@@ -122,15 +116,15 @@ class Sample:
             weights=weights,
             weighted=bool(np.ptp(weights) > 0),
             n_effective=min(self.n_effective, kish(weights)),
-            copies=kish(self.weights) / kish(weights),
         )
 
     def jittered(self, rng: np.random.Generator) -> Array:
         """The points with rounding and heaps undone and point masses spread, inside the support."""
         points = self.points.copy()
+        (rng,) = inputs.child_generators(rng, 1)  # the data may have been drawn with this seed
         for x, column, support in zip(points.T, self.columns, self.support):
             if column.tally.repeats.max() > 1 or len(column.masses.values):
-                lows, highs = column.jitter_ranges(x, self.copies)
+                lows, highs = column.jitter_ranges(x)
                 x[:] = rng.uniform(lows.clip(*support), highs.clip(*support))
         return points
 

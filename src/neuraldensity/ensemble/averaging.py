@@ -49,7 +49,8 @@ def average_models(cells: Cells, rng: np.random.Generator) -> Average:
     with ThreadPoolExecutor(1) as pool:
         later = pool.submit(mixtures.sample, cells, schedule, grid, second_rng)
         splines = logsplines.sample(cells, schedule, grid, first_rng)
-        spline_heights = _normalised(np.exp(_without_spikes(splines.logs)), cells)
+        logs = _without_spikes(splines.logs)
+        spline_heights = _normalised(np.exp(logs - logs.max(axis=1, keepdims=True)), cells)
         mixture_heights = _normalised(later.result().heights, cells)
 
     floor = FLOOR / (n + 1) / (cells.edges[-1] - cells.edges[0])
@@ -62,7 +63,7 @@ def average_models(cells: Cells, rng: np.random.Generator) -> Average:
     spline_ratios = spline_heights / mean
     between = share * _spread(spline_ratios) + (1 - share) * _spread(mixture_heights / mean)
     # The logsplines' weights were integrated out, so their doubt is added. A root halves an error.
-    within = (spline_ratios[:, PARTS // 2 :: PARTS] * splines.variances).mean(axis=0) / 4
+    within = (spline_ratios[:, PARTS // 2 :: PARTS] * variances).mean(axis=0) / 4
     return Average(grid, mean, np.sqrt(between + share * np.interp(grid, cells.middles, within)))
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from neuraldensity.data.column import Column
-from neuraldensity.data.rounding import reaches
 from neuraldensity.data.warp import KNEE, Warp
 from neuraldensity.numerics.arrays import Array, Mask
 from neuraldensity.numerics.tables import too_abrupt
@@ -43,15 +42,15 @@ class Ranked(NamedTuple):
     @classmethod
     def of(cls, column: Column, support: Array) -> "Ranked":
         values, weights = column.tally.values, column.tally.weights
-        below, above = reaches(column.tally)
+        highs = column.highs.copy()
         if support[1] - values[-1] <= column.step:  # the hour 23 may stand for all up to 24
-            above[-1] = support[1] - values[-1]
+            highs[-1] = support[1]
         # Rows beyond the pilot were counted at its values, and say nothing of the spaces between.
         worth = np.minimum(weights / column.dispersion.measured, column.tally.repeats)
         beside = np.maximum(np.r_[0, worth[:-1]], np.r_[worth[1:], 0])
         worth = np.minimum(worth, np.maximum(ABOVE_NEIGHBOURS * beside, 1))
         totals = np.r_[0, weights.cumsum()], np.r_[0, worth.cumsum()]
-        return cls(values, values - below, values + above, *totals)
+        return cls(values, column.lows, highs, *totals)
 
     @property
     def extremes(self) -> Array:
@@ -94,7 +93,8 @@ def within_reach(ranked: Ranked, warp: Warp) -> tuple[int, int]:
     cuts = np.flatnonzero(np.diff(u) > WILD_GAP) + 1
     left = cuts[(u[cuts - 1] < -FARTHEST) & (below[cuts] < few)]
     right = cuts[(u[cuts] > FARTHEST) & (below[cuts] > 1 - few)]
-    return left.max(initial=0), right.min(initial=count)
+    first, last = left.max(initial=0), right.min(initial=count)
+    return (first, last) if last - first > 1 else (0, count)  # one value has no shape
 
 
 def cell_edges(ranked: Ranked, warp: Warp, support: Array, discount: float) -> Array:

@@ -84,7 +84,7 @@ def _box(group: Ranked, warp: Warp, support: Array) -> tuple[float, float, float
     """The ends and the mass of a flat density for a group of wild values."""
     ends = group.values[[0, -1]]
     low, high = np.clip(ends + np.abs(ends - warp.centre) * [-WILD_BOX, WILD_BOX], *support)
-    return low, high, float(np.ptp(group.weight_below))
+    return low, high, max(float(np.ptp(group.weight_below)), np.finfo(float).eps)
 
 
 def _tabulated(

@@ -13,7 +13,7 @@ from neuraldensity.data.masses import PointMasses
 from neuraldensity.data.rounding import Grid
 from neuraldensity.data.sample import Sample, checked_sample
 from neuraldensity.estimators.parameters import WHOLE
-from neuraldensity.estimators.queries import Queries, _probabilities
+from neuraldensity.estimators.queries import Queries, _has_unit_mass, _probabilities
 from neuraldensity.estimators.refitting import all_or_nothing
 from neuraldensity.numerics.arrays import Array
 from neuraldensity.numerics.tables import Table
@@ -23,10 +23,6 @@ from neuraldensity.storage.models import Saveable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def _has_unit_mass(estimator: "DensityEstimator") -> bool:
-    return estimator._is_density()
 
 
 class DensityEstimator(Queries, DensityMixin, Saveable):

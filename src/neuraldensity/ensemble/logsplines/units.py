@@ -9,7 +9,7 @@ own, so that a few may be large.
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -29,7 +29,8 @@ UNIT = np.dtype(
         ("spread", np.float64),  # the prior standard deviation of the unit's weight
     ]
 )
-Unit = Units = Any  # a record of type UNIT, and an array of them
+Unit: TypeAlias = Any  # a record of type UNIT
+Units: TypeAlias = Any  # an array of them
 
 UNIT_ODDS = 0.8  # of one more hidden unit: four are expected before the data is heard
 WIDTH_POWER = 0.6  # the prior of a ramp's ln(width) grows as this power: smooth is likelier

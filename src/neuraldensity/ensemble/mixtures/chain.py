@@ -44,8 +44,9 @@ def _add_up(components: Components, count: int, u: Array, outputs: Array, total:
 def _log_likelihood(cells: Cells, n: float, heights: Array) -> float:
     logs, integral = 0.0, 0.0
     for i in range(len(heights)):
-        logs += cells.counts[i] * log(heights[i] if heights[i] > LEAST_HEIGHT else LEAST_HEIGHT)
-        integral += cells.exposure[i] * heights[i]
+        height = heights[i] if heights[i] > LEAST_HEIGHT else LEAST_HEIGHT
+        logs += cells.counts[i] * log(height)
+        integral += cells.exposure[i] * height
     return logs - n * math.log(integral)
 
 
@@ -142,4 +143,4 @@ def sample(cells: Cells, schedule: Schedule, grid: Array, rng: np.random.Generat
     draws = Draws(np.zeros((schedule.kept, len(grid))), np.zeros(schedule.kept, np.int64))
     outputs = np.zeros((ROWS, size)), np.zeros((ROWS, len(grid)))
     _run(cells, n, schedule, grid, *_start(cells), *outputs, *np.zeros((2, size)), draws, rng)
-    return draws
+    return draws._replace(heights=np.maximum(draws.heights, LEAST_HEIGHT))

@@ -9,7 +9,7 @@ frequencies are learned too, so components tend to be alike.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from neuraldensity.numerics.elementary import exp
 COMPONENT = np.dtype(
     [("shape", np.int64), ("centre", np.float64), ("width", np.float64), ("weight", np.float64)]
 )
-Component = Components = Any  # a record of type COMPONENT, and an array of them
+Component: TypeAlias = Any  # a record of type COMPONENT
+Components: TypeAlias = Any  # an array of them
 
 
 class Shape(NamedTuple):
