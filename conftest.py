@@ -21,7 +21,9 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if names := config.getoption("notebook"):
-        items[:] = [item for item in items if any(name in item.nodeid for name in names)]
+        others = [item for item in items if not any(name in item.nodeid for name in names)]
+        config.hook.pytest_deselected(items=others)
+        items[:] = [item for item in items if item not in others]
 
 
 def pytest_runtest_setup(item):

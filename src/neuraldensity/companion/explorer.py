@@ -151,19 +151,15 @@ class Explorer:
         self.image.value = buffer.getvalue()
 
     def _ipython_display_(self) -> None:
-        display_live_or_still(self.widget, self.still, self.width)
+        """The widget for a reader with a kernel, and for others a picture below a note.
 
-
-def display_live_or_still(widget: widgets.Widget, png: bytes, width: int | None = None) -> None:
-    """Show the widget to a reader with a kernel, and to others a picture with a note above it.
-
-    An output shows one of its forms, so the note needs its own, whose live form is an empty box.
-    """
-    note = {"text/markdown": STATIC_NOTE, "text/plain": "A still picture follows."}
-    display(widgets.Box()._repr_mimebundle_() | note, metadata={"explorer": "note"}, raw=True)
-    still = {"image/png": png, "text/plain": STATIC_TEXT}
-    metadata = {"explorer": "still", "image/png": {"width": width} if width else {}}
-    display(widget._repr_mimebundle_() | still, metadata=metadata, raw=True)
+        An output shows one of its forms, so the note needs its own, whose live form is empty.
+        """
+        note = {"text/markdown": STATIC_NOTE, "text/plain": "A still picture follows."}
+        display(widgets.Box()._repr_mimebundle_() | note, metadata={"explorer": "note"}, raw=True)
+        still = {"image/png": self.still, "text/plain": STATIC_TEXT}
+        metadata = {"explorer": "still", "image/png": {"width": self.width}}
+        display(self.widget._repr_mimebundle_() | still, metadata=metadata, raw=True)
 
 
 def _full_label(control: Any) -> str:
