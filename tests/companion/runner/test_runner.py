@@ -72,16 +72,16 @@ def test_the_manuals_notebook_runs_twice_to_the_same_files_and_nbval_guards_it(p
     manual = (ROOT / "docs" / "extending.md").read_text("utf-8")
     pair.script.write_text(re.search(r"```python\n(# %%.*?)```", manual, re.DOTALL)[1])
     assert main([]) == 0
-    assert (pair.folder / "figures" / "sample_means.png").read_bytes().startswith(b"\x89PNG")
+    assert (pair.folder / "figures" / "running_mean.png").read_bytes().startswith(b"\x89PNG")
     assert "**holds**" in (pair.folder.parent / "docs" / "replication.md").read_text("utf-8")
     assert "widget-view" not in pair.ipynb.read_text("utf-8")
     before = files(pair)
     assert main(["1"]) == 0
     assert files(pair) == before
 
-    replace(pair.ipynb, "median ≈0.0", "median ≈7.7")
+    replace(pair.ipynb, "median ≈0.", "median ≈7.")
     assert pytest_on(pair).returncode == 0
-    replace(pair.ipynb, "Verdict: holds", "Verdict: inconclusive")
+    replace(pair.ipynb, "**holds**", "**inconclusive**")
     (pair.folder / "02_other.ipynb").write_bytes(pair.ipynb.read_bytes())
     assert "1 failed" in pytest_on(pair, "01", "-q", "--maxfail", "2").stdout
 
