@@ -70,10 +70,10 @@ def pytest_on(pair, *options):
 
 def test_the_manuals_notebook_runs_twice_to_the_same_files_and_nbval_guards_it(pair):
     manual = (ROOT / "docs" / "extending.md").read_text("utf-8")
-    pair.script.write_text(re.search(r"```python\n(# %%.*?)```", manual, re.DOTALL)[1])
+    pair.script.write_text(re.search(r"(?ms)^```python\n(# %%.*?)^```", manual)[1])
     assert main([]) == 0
     assert (pair.folder / "figures" / "running_mean.png").read_bytes().startswith(b"\x89PNG")
-    assert "**holds**" in (pair.folder.parent / "docs" / "replication.md").read_text("utf-8")
+    assert "ten points" in (pair.folder.parent / "docs" / "replication.md").read_text("utf-8")
     assert "widget-view" not in pair.ipynb.read_text("utf-8")
     before = files(pair)
     assert main(["1"]) == 0
