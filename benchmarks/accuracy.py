@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import peers
 from joblib import Memory, Parallel, delayed
+from random_densities import random_densities
 from reporting import header, row
 from scipy.stats import gmean
 
@@ -16,14 +17,15 @@ from neuraldensity import NeuralDensity
 from neuraldensity.distributions import BENCHMARK_DENSITIES, MARRON_WAND
 from neuraldensity.metrics import ise
 
-SIZES, SEEDS = (200, 2000, 20_000), range(10)
-NAMES = list(BENCHMARK_DENSITIES)
-BOUNDED = [name for name in NAMES if BENCHMARK_DENSITIES[name].support != peers.OPEN]
+SIZES, SEEDS = (200, 2000, 20_000), range(3)
+CLASSIC, RANDOM = BENCHMARK_DENSITIES, random_densities()
+DENSITIES = CLASSIC | RANDOM
+BOUNDED = [name for name in CLASSIC if CLASSIC[name].support != peers.OPEN]
 
 
 def case(name, n, seed, told):
-    truth = BENCHMARK_DENSITIES[name]
-    x = truth.sample(n, np.random.default_rng([NAMES.index(name), n, seed]))
+    truth = DENSITIES[name]
+    x = truth.sample(n, np.random.default_rng([list(DENSITIES).index(name), n, seed]))
     return truth, x, truth.support if told else peers.OPEN
 
 
@@ -57,15 +59,20 @@ def peer_errors(names, told):
     return {peer: over_cases(kept, names, told, peer) for peer in peers.PEERS}
 
 
-def compare(names, told):
-    """Prints the summary. Returns our error as a multiple of each peer's, and our coverage."""
+def compare(title, names, told=False):
+    """Prints the summary. Returns our error as a multiple of each peer's, for each density."""
     errors, coverage = np.moveaxis(over_cases(ours, names, told), -1, 0)
-    header("our ISE as a multiple of", *(f"n = {n:,}" for n in SIZES), "failed fits, left out")
+    header(title, *(f"n = {n:,}" for n in SIZES), "failed fits, left out")
     ratios = {}
     for peer, theirs in peer_errors(names, told).items():
         ratios[peer] = gmean(errors / theirs, axis=2, nan_policy="omit")
         row(peer, *cells(gmean(ratios[peer], axis=1, nan_policy="omit")), np.isnan(theirs).sum())
-    return ratios, coverage.mean(axis=2)
+    kernels = np.nanmax([ratios[peer] for peer in peers.KERNELS], axis=0)
+    row("the best kernel peer for each density", *cells(gmean(kernels, axis=1)), "")
+    row("GetDist, on our worst density", *cells(ratios["GetDist"].max(axis=1)), "")
+    row("coverage of our 90% band, mean", *cells(coverage.mean(axis=(1, 2))), "")
+    row("coverage, worst density", *cells(coverage.mean(axis=2).min(axis=1)), "")
+    return ratios
 
 
 def cells(values):
@@ -73,23 +80,11 @@ def cells(values):
 
 
 def main():
-    print("All 25 densities; nobody is told the support.")
-    ratios, coverage = compare(NAMES, told=False)
-    others = [name not in MARRON_WAND for name in NAMES]
-    row(
-        "mixture, on the ten that are none", *cells(gmean(ratios["mixture"][:, others], axis=1)), ""
-    )
-    kernels = np.nanmax([ratios[peer] for peer in peers.KERNELS], axis=0)
-    row("the best kernel peer for each density", *cells(gmean(kernels, axis=1)), "")
-    row("GetDist, on our worst density", *cells(ratios["GetDist"].max(axis=1)), "")
-    header("90% band", *(f"n = {n:,}" for n in SIZES))
-    row("coverage, mean", *cells(coverage.mean(axis=1)))
-    row("coverage, worst density", *cells(coverage.min(axis=1)))
-    header("density", *(f"{peer}, {n:,}" for peer in ("GetDist", "mixture") for n in SIZES))
-    for i, name in enumerate(NAMES):
-        row(name, *cells(ratios["GetDist"][:, i]), *cells(ratios["mixture"][:, i]))
-    print(f"\nWith the support given: {', '.join(BOUNDED)}.")
-    compare(BOUNDED, told=True)
+    compare("random densities", list(RANDOM))
+    ratios = compare("classic densities", list(CLASSIC))
+    normal = [name in MARRON_WAND for name in CLASSIC]
+    row("mixture, where it is the truth", *cells(gmean(ratios["mixture"][:, normal], axis=1)), "")
+    compare("support given", BOUNDED, told=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from sklearn.base import is_classifier
 
 import neuraldensity
 
-ESTIMATORS = [name for name in dir(neuraldensity) if name[0].isupper()]
+ESTIMATORS = [name for name in dir(neuraldensity) if hasattr(getattr(neuraldensity, name), "fit")]
 DENSITY_METHODS = ["fit", "pdf", "cdf", "ppf", "band", "sample", "plot", "save", "load"]
 CLASSIFIER_METHODS = ["fit", "predict_proba", "partial_fit", "save", "load"]
 QUERIES = 10_000

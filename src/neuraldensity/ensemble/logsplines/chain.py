@@ -4,7 +4,7 @@ Each move writes its new unit in the spare row, which follows those in use.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -190,7 +190,8 @@ def _run(
     rng: np.random.Generator,
 ) -> bool:
     """Fill `draws`. Returns False if not even the start could be fitted."""
-    rows, usual_rows = np.int64(POLYNOMIAL), 0.0
+    rows: Any = np.int64(POLYNOMIAL)  # a literal would compile every callee twice
+    usual_rows = 0.0
     for row in range(rows):
         weights.activate(cells, design, row)
     evidence = weights.refit(cells, design, fit, rows, -np.inf, scratch)
@@ -225,7 +226,7 @@ def sample(cells: Cells, schedule: Schedule, grid: Array, rng: np.random.Generat
     start["spread"] = prior.CONSTANT_SPREAD, np.exp(prior.LOG_SPREAD), np.exp(prior.LOG_SPREAD)
     draws = Draws(np.zeros((kept, len(grid))), np.zeros((kept, shape[1])), np.zeros(kept, np.int64))
     fits = Fit.empty(*shape), Fit.empty(*shape)
-    scratch = Scratch.empty(*shape), np.empty(shape), np.empty(len(grid))
-    if not _run(cells, schedule, grid, design, *fits, *scratch, draws, rng):
+    scratch, solved, term = Scratch.empty(*shape), np.empty(shape), np.empty(len(grid))
+    if not _run(cells, schedule, grid, design, *fits, scratch, solved, term, draws, rng):
         raise FloatingPointError("The fit diverged: no Gaussian could be fitted as a start.")
     return draws

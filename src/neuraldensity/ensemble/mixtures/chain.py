@@ -1,7 +1,7 @@
 """The reversible-jump chain over mixtures. The cells' counts are multinomial."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def _run(
     draws: Draws,
     rng: np.random.Generator,
 ) -> None:
-    count = np.int64(FIRST_COUNT)
+    count: Any = np.int64(FIRST_COUNT)  # a literal would compile every callee twice
     steps = int(schedule.effort / (STEP_COST + CELL_COST * len(cells.middles)))
     for spell in range(-schedule.burn_in, schedule.kept):
         prior = bells.redraw_prior(prior, components, count, rng)
@@ -142,5 +142,6 @@ def sample(cells: Cells, schedule: Schedule, grid: Array, rng: np.random.Generat
     size, n = len(cells.middles), float(cells.counts.sum())
     draws = Draws(np.zeros((schedule.kept, len(grid))), np.zeros(schedule.kept, np.int64))
     outputs = np.zeros((ROWS, size)), np.zeros((ROWS, len(grid)))
-    _run(cells, n, schedule, grid, *_start(cells), *outputs, *np.zeros((2, size)), draws, rng)
+    heights = np.zeros(size), np.zeros(size)
+    _run(cells, n, schedule, grid, *_start(cells), *outputs, *heights, draws, rng)
     return draws._replace(heights=np.maximum(draws.heights, LEAST_HEIGHT))

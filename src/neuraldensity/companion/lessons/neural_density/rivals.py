@@ -13,7 +13,8 @@ from neuraldensity.numerics.elementary import exp, log
 
 Density = Callable[[Array], Array]
 
-MOST_GAUSSIANS = 10
+MOST_GAUSSIANS, PATIENCE = 12, 3  # the search ends after this many sizes with no gain
+MOST_GROUPS = 2000  # beyond this, EM sees runs of neighbours by their mean and variance
 STARTS = 5
 TOLERANCE = 1e-6  # of the mean log-likelihood; scikit-learn's default of 1e-3 stops far too early
 MOST_STEPS = 5000
@@ -39,13 +40,18 @@ def gaussian_mixture(x: Array, seed: int) -> Density:
     rng, z = np.random.default_rng(seed), (x - x.mean()) / x.std()
     # A Gaussian narrower than the rounding would win by sitting on one repeated value.
     least_variance = max(LEAST_VARIANCE, np.diff(np.unique(z)).min() ** 2)
+    runs = np.array_split(np.sort(z), min(len(z), MOST_GROUPS))
+    groups = np.array([(len(run) / len(z), run.mean(), run.var()) for run in runs]).T.copy()
     best_bic, best = np.inf, np.empty((3, 0))
     for size in range(1, MOST_GAUSSIANS + 1):
+        if size > best.shape[1] + PATIENCE:
+            break
         for start in range(STARTS):
             levels = rng.random(size) if start else (np.arange(size) + 0.5) / size
             widths = rng.uniform(0.3, 2, size) / size
             parts = np.array([np.full(size, 1 / size), np.quantile(z, levels), widths**2])
-            bic = (parts.size - 1) * np.log(len(z)) - 2 * len(z) * _em(z, parts, least_variance)
+            score = _em(groups, parts, least_variance)
+            bic = (parts.size - 1) * np.log(len(z)) - 2 * len(z) * score
             if bic < best_bic:
                 best_bic, best = bic, parts
     shares, means, variances = best
@@ -54,11 +60,12 @@ def gaussian_mixture(x: Array, seed: int) -> Density:
 
 
 @compiled
-def _em(z: Array, parts: Array, least_variance: float) -> float:
+def _em(groups: Array, parts: Array, least_variance: float) -> float:
     """Improve the rows of shares, means and variances in place; return the mean log-likelihood.
 
     scikit-learn's EM takes the same steps, but would need minutes for the audit at this tolerance.
     """
+    weights, z, spreads = groups[0], groups[1], groups[2]
     shares, means, variances = parts[0], parts[1], parts[2]
     terms, score = np.empty((len(means), len(z))), -np.inf
     for _ in range(MOST_STEPS):
@@ -67,12 +74,12 @@ def _em(z: Array, parts: Array, least_variance: float) -> float:
             mean, gain = means[k], 0.5 / variances[k]
             height = shares[k] * np.sqrt(gain / np.pi)
             for i in range(len(z)):
-                terms[k, i] = height * exp(-gain * (z[i] - mean) ** 2)
+                terms[k, i] = height * exp(-gain * ((z[i] - mean) ** 2 + spreads[i]))
                 density[i] += terms[k, i]
         before, score = score, 0.0
         for i in range(len(z)):
-            score += log(density[i]) / len(z)
-            density[i] = 1 / density[i]
+            score += weights[i] * log(density[i])
+            density[i] = weights[i] / density[i]
         if score - before < TOLERANCE:
             break
         for k in range(len(means)):
@@ -81,7 +88,7 @@ def _em(z: Array, parts: Array, least_variance: float) -> float:
                 responsibility = terms[k, i] * density[i]
                 mass += responsibility
                 first += responsibility * z[i]
-                second += responsibility * z[i] ** 2
-            shares[k], means[k] = mass / len(z), first / mass
+                second += responsibility * (z[i] ** 2 + spreads[i])
+            shares[k], means[k] = mass, first / mass
             variances[k] = max(second / mass - means[k] ** 2, least_variance)
     return score
