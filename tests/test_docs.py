@@ -34,12 +34,13 @@ def test_the_python_examples_run_in_order(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.kernel
-def test_the_data_commands_run(tmp_path):
-    scripts = "".join(block for page in PAGES for block in blocks(page, "sh"))
-    (command,) = {line.split("#")[0].strip() for line in scripts.splitlines() if " data " in line}
+def test_the_readmes_report_command_runs(tmp_path):
+    lines = "".join(blocks(ROOT / "README.md", "sh")).splitlines()
+    (command,) = [line for line in lines if line.startswith("neuraldensity ")]
     lengths = np.random.default_rng(0).gamma(3, size=200)
     np.savetxt(tmp_path / "measurements.csv", lengths, header="length", comments="")
-    subprocess.run([ROOT / "reproduce.sh", *shlex.split(command)[1:]], cwd=tmp_path, check=True)
+    arguments = shlex.split(command)[1:]
+    subprocess.run([ROOT / "reproduce.sh", "data", *arguments], cwd=tmp_path, check=True)
     assert (tmp_path / "results" / "report.html").exists()
 
 

@@ -38,10 +38,14 @@ class Column:
         return self.dispersion.worth(self.tally)
 
     @property
+    def repetition(self) -> float:
+        """By how many times copies and heaps have lowered that."""
+        return float(1 / (self.tally.weights @ self.dispersion.if_independent) / self.worth)
+
+    @property
     def serial_factor(self) -> float:
-        """By how much the order of the rows lowers that. Rows that repeat are not counted twice."""
-        repetition = 1 / (self.tally.weights @ self.dispersion.if_independent) / self.worth
-        return max(float(self.serial_time / repetition), 1.0)
+        """By how many times the order of the rows lowers it further."""
+        return max(self.serial_time / self.repetition, 1.0)
 
     def places(self, x: Array) -> Indices:
         """Where in the tally each of `x` was counted."""

@@ -20,6 +20,7 @@ SERIAL_SHARE = 0.4
 HEARD_OF_A_CHAIN, HEARD_OF_A_TREND, SETTLED = 1.5, 6.0, 25  # the last in independent rows
 LIGHTEST_INDEX = 4.0  # beyond the data a tail falls at least as this power of the distance
 MATCHING_ROUNDS = 3
+MOST_REPETITION = 10  # where rows repeat more, what the models miss is clumps of heaps, not shape
 WILD_BOX = 0.05  # a group of wild values is spread over this share of its distance, on each side
 
 
@@ -34,7 +35,9 @@ def fit_curve(sample: Sample, rng: np.random.Generator) -> Curve:
     serial = max(SERIAL_SHARE * column.serial_factor, 1.0)
     discount = min(serial, _largest_discount(column))
     cells = count_cells(sample, ranked, warp, discount)
-    average = _corrected(average_models(cells, rng), cells)
+    average = average_models(cells, rng)
+    correct = column.repetition < MOST_REPETITION
+    average = _matched(average, cells, correct)
     errors = Errors(average.grid[::2], average.errors[::2] * np.sqrt(serial / discount))
 
     wild = [everything.between(0, first), everything.between(last, len(everything.values))]
@@ -48,11 +51,12 @@ def _largest_discount(column: Column) -> float:
     return max(column.worth / heard, 1.0)
 
 
-def _corrected(average: Average, cells: Cells) -> Average:
+def _matched(average: Average, cells: Cells, correct: bool) -> Average:
     """The chains fit a cell's mean density by the height at its middle. Make the two agree."""
     means, errors = average.heights[PARTS // 2 :: PARTS], average.errors
     expected = means * cells.exposure
-    if found := corrections(cells.counts, expected * cells.counts.sum() / expected.sum()):
+    expected *= cells.counts.sum() / expected.sum()
+    if correct and (found := corrections(cells.counts, expected)):
         factors, factor_errors = found
         means = means * factors
         errors = np.hypot(errors, np.interp(average.grid, cells.middles, factor_errors) / 2)
