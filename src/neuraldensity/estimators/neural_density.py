@@ -18,11 +18,13 @@ from neuraldensity.storage.archive import Stored
 
 
 class NeuralDensity(Conditioning):
-    """A neural density for 1 to 20 variables, with nothing to tune.
+    """A density of 1 to 20 variables, with nothing to tune.
 
-    It is the mean of many small networks, each trained on the likelihood of the data. `support` is
-    (low, high), or one such pair for each column, with None for an open side. `progress` shows a
-    bar while several variables are fitted.
+    For one variable it averages free-knot logsplines and mixtures, by reversible-jump sampling. For
+    several it blends autoregressive mixture-density networks with Gaussian mixtures.
+
+    `support` is (low, high), or one such pair for each column, with None for an open side.
+    `progress` shows a bar while several variables are fitted.
 
     >>> x = np.random.default_rng(0).exponential(size=2000)
     >>> model = NeuralDensity(support=(0, None), random_state=0).fit(x)

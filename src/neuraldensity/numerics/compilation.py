@@ -44,7 +44,11 @@ class _OptionalCache(FunctionCache):
 
 
 def compiled(function: Function, **options: Any) -> Function:
-    """`numba.njit` with the project's settings. The result releases the GIL."""
+    """`numba.njit` with the project's settings. The result releases the GIL.
+
+    Callers get their own copy. A shared one may round differently when it comes from the cache.
+    """
+    options.setdefault("forceinline", True)
     options |= {"fastmath": ARITHMETIC, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(nogil=True, **options)(function)
     settings = vars(numba.config)
@@ -58,10 +62,10 @@ def compiled(function: Function, **options: Any) -> Function:
 
 
 def loop(function: Function) -> Function:
-    """Compile a function that allocates nothing, and so needs no reference counts."""
-    return compiled(function, _nrt=False)
+    """Compile a function that allocates nothing, and is too large to copy into its callers."""
+    return compiled(function, forceinline=False, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """Like `loop`, for a small step that is copied into its callers."""
-    return compiled(function, forceinline=True, _nrt=False)
+    return compiled(function, _nrt=False)
