@@ -293,7 +293,7 @@ explorers.chain_explorer(truth, x, grid, visited, densities)
 # copies, or are heaped on round numbers, the counts are scaled down to what they really tell.
 #
 # **Mixtures** are the toy's networks, and suit separate peaks (Richardson and Green 1997). A bell
-# may also lean to one side or have heavier tails. In the prior, the centres are uniform over the
+# may also lean, or have heavier or lighter tails. In the prior, the centres are uniform over the
 # data's range, the weights follow a gamma distribution, and $\ln h_j$ is Gaussian about a value
 # that is itself learned. The chain can also split a bell in two, or merge two into one. Such a
 # proposal transforms the numbers instead of drawing them afresh, so its $R$ has one more factor,
