@@ -81,10 +81,11 @@ def _rescale(units: Units, row: int, rows: int, rng: np.random.Generator) -> Mov
 
 
 @inlined
-def _switch(units: Units, row: int, rows: int) -> Move:
+def _switch(cells: Cells, units: Units, row: int, rows: int) -> Move:
     """Switch u or u^2 on or off. With an edge to hold it, f need not fall away as a bell does."""
     units[rows].is_on = 1 - units[row].is_on
-    return Move(row, rows, (units[rows].is_on - units[row].is_on) * math.log(prior.ON_ODDS))
+    odds = prior.ON_ODDS_AT_A_BOUND if cells.bounded[0] or cells.bounded[1] else prior.ON_ODDS
+    return Move(row, rows, (units[rows].is_on - units[row].is_on) * math.log(odds))
 
 
 @inlined
@@ -112,7 +113,7 @@ def _propose(cells: Cells, units: Units, rows: int, rng: np.random.Generator) ->
     if rng.random() < (RESCALE if units[row].kind == RAMP else 0.5):
         return _rescale(units, row, rows, rng)
     if row < POLYNOMIAL:
-        return _switch(units, row, rows)
+        return _switch(cells, units, row, rows)
     if units[row].kind == RAMP:
         return _slide(cells, units, row, rows, rng)
     prior.place_edge(cells, units[rows], rng)

@@ -38,7 +38,8 @@ NARROWEST = 0.7  # in cells: nothing finer can be seen
 WIDEST = 3.0  # a wider ramp is a parabola over all the data
 LOG_SPREAD, LOG_SPREAD_SD = 1.0, 0.8  # a unit changes ln f by a few over its width
 CONSTANT_SPREAD = 100.0  # w0 only normalises, so it is all but free
-ON_ODDS = 6.0  # that u, or u^2, is switched on: a flat top is rarer than a bell
+# The odds that u, or u^2, is switched on. A flat top is rare, but at a bound it is common.
+ON_ODDS, ON_ODDS_AT_A_BOUND = 6.0, 0.7
 BOUND_ODDS = 1.5  # of an edge at a given bound, against a ramp
 OPEN_ODDS = 0.3  # the same for an open side
 NEAREST_EDGE, FARTHEST_EDGE = 0.025, 1.5  # from the data, on an open side
