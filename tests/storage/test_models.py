@@ -14,8 +14,12 @@ import neuraldensity
 from neuraldensity import DensityClassifier, GBPNClassifier, NeuralDensity, load
 from neuraldensity.storage import archive, models
 
-SAVED = Path(__file__).parents[1] / "saved" / "format-1"
-EXPECTED = json.loads((SAVED / "expected.json").read_text())
+SAVED = Path(__file__).parents[1] / "saved"
+EXPECTED = {
+    f"{path.parent.name}/{name}": expected
+    for path in sorted(SAVED.glob("*/expected.json"))
+    for name, expected in json.loads(path.read_text()).items()
+}
 X = np.random.default_rng(0).normal(size=(80, 2))
 LABELS = np.where(X.sum(axis=1) > 0, "up", "down")
 
@@ -24,9 +28,12 @@ def answers(model, at):
     return getattr(model, "predict_proba" if hasattr(model, "classes_") else "logpdf")(at)
 
 
-def test_every_estimator_has_a_saved_file():
+@pytest.mark.parametrize("version", range(1, models.FORMAT_VERSION + 1))
+def test_every_estimator_has_a_saved_file(version):
     exported = {name for name in dir(neuraldensity) if name[0].isupper()} - {"DataWarning"}
-    assert exported == {name.partition("-")[0] for name in EXPECTED}
+    assert exported == {
+        path.stem.partition("-")[0] for path in SAVED.glob(f"format-{version}/*.npz")
+    }
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -38,7 +45,8 @@ def test_a_released_file_gives_the_answers_that_it_gave(name, tmp_path):
     np.testing.assert_allclose(answers(model, at), expected["answers"], atol=1e-5, rtol=1e-4)
     np.testing.assert_array_equal(answers(again, at), answers(model, at))
     assert [name for name in expected.get("attributes", []) if not hasattr(again, name)] == []
-    if "cdf" in expected and not len(model.point_masses_[0]):  # a box has become a jump
+    boxes_became_jumps = name.startswith("format-1") and "point-mass" in name
+    if "cdf" in expected and not (boxes_became_jumps and len(model.point_masses_[0])):
         np.testing.assert_allclose(again.cdf(at), expected["cdf"], atol=1e-5)
     if "band" in expected:
         np.testing.assert_allclose(again.band(at), expected["band"], rtol=1e-3)
@@ -79,7 +87,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
 
 
 def test_damaged_foreign_and_newer_files_are_named(tmp_path, monkeypatch):
-    path, whole = tmp_path / "model.npz", (SAVED / "NeuralDensity-1.npz").read_bytes()
+    path, whole = tmp_path / "model.npz", (SAVED / "format-1/NeuralDensity-1.npz").read_bytes()
     middle = len(whole) // 2
     for damaged in b"", whole[:middle], whole[:middle] + bytes(40) + whole[middle + 40 :]:
         path.write_bytes(damaged)
