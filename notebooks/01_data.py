@@ -286,7 +286,8 @@ for agree, total in [(14, 20), (15, 20), (8, 10), (9, 10), (5, 5), (6, 6)]:
 #
 # - The mixture tests whether an estimator can follow lopsided peaks, and the exponential whether it
 #   can follow an edge and a thin tail.
-# - On 200 points from the mixture a histogram has an ISE of 0.1 to 0.2. That is the figure to beat.
+# - On 200 points from the mixture a histogram has an ISE of about 0.1 to 0.2. That is the figure to
+#   beat.
 # - The luck of the sample alone moves that figure by a factor of two, so one picture cannot settle
 #   a comparison.
 

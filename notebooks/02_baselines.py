@@ -103,7 +103,9 @@ show(
 # Now read the formula the other way round. It puts a little box of area $1/n$ on each point, and
 # adds the boxes up. Nothing requires a box. If $\varphi$ is any density, each term still has an
 # area of $1/n$, so the sum is a density too. The usual choice is the Gaussian, which gives a smooth
-# curve, and for which $h$ is each window's standard deviation.
+# curve, and for which $h$ is each window's standard deviation:
+#
+# $$\varphi\left(\frac{x - x_i}{h}\right) = \frac{1}{\sqrt{2 \pi}} \, e^{-(x - x_i)^2 / (2 h^2)}$$
 
 
 # %%
@@ -425,7 +427,7 @@ show(
 # %% [markdown]
 # ## The audit
 #
-# The audit takes about 10 seconds on two cores. It uses the package's estimators, on seeds that
+# The audit takes about 5 seconds on two cores. It uses the package's estimators, on seeds that
 # played no part in setting the thresholds.
 #
 # Some of what the papers say is true by construction, and needs no verdict. The Parzen estimate is
@@ -560,8 +562,8 @@ closing_table(
 #   variance, and too large a one gives bias.
 # - The 2016 paper describes its baselines rightly: kn-NN is jagged and no density, and its Parzen
 #   estimate is blurred.
-# - Cross-validation cuts that Parzen estimate's error by more than half. **The tuned window is the
-#   baseline to beat**, with reflection if the density has an edge.
+# - Cross-validation typically cuts that Parzen estimate's error to a third. **The tuned window is
+#   the baseline to beat**, with reflection if the density has an edge.
 # - Of slide 8's limitations, the window's form is mostly its width in disguise, and fragmentation
 #   comes mostly from too small a width. Keeping all the data, and having to choose a width, are
 #   real. They are the case for a network.

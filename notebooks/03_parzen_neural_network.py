@@ -386,7 +386,7 @@ show(
 #
 # One sample proves little. We now measure the slides' claims on 20 fresh samples, each with its own
 # first weights. We set the thresholds after trials on other seeds, and these played no part in
-# that. The audit takes about 25 seconds on two cores.
+# that. The audit takes about 20 seconds on two cores.
 #
 # ### The slides' six experiments
 #
@@ -529,7 +529,8 @@ table(on_peaks.agg(["median", "max"]).T.rename_axis("ISE on three peaks"), spec=
 
 # %% [markdown]
 # A network that stops early looks like a method that fails. With an equal budget, the plain PNN is
-# about level with a tuned window.
+# about level with a tuned window, though typically a little behind. Here it does not beat its
+# teacher, the first row, whose width happens to be nearly right and leaves little noise to remove.
 #
 # ### All the verdicts
 

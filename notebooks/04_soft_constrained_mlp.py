@@ -637,14 +637,14 @@ explorers.refit_explorer(x, seed)
 #
 # That story was told on one sample. We now test it on fresh ones, each with its own first weights.
 # We chose the changes and the thresholds after trials on other seeds, and these played no part in
-# that. The audit takes about two and a half minutes on two cores.
+# that. The audit takes about 2 minutes 20 seconds on two cores.
 #
 # Every estimate, the baselines too, is rescaled to an area of one over $S$ before we take its
 # integrated squared error (ISE). A run that diverges is a result: it misses every threshold.
 #
 # ### One change at a time
 #
-# Each row below adds to the row above, and has the same samples and the same 12 million
+# Each row below adds to the row above, and has the same six samples and the same 12 million
 # steps. The last row is a control, which replaces the chain by quadrature.
 
 # %%
@@ -745,10 +745,10 @@ lean_table["seeds with two such peaks"] = leans.count()
 table(lean_table.rename_axis("share of the lean kept"), spec=".2f")
 
 # %% [markdown]
-# The paper has a point. Where they find both peaks, the two chains typically keep all of the lean,
-# and the windows under half. But the quartiles are far apart. With 60 to 90 points to a peak, the
-# lean of any one estimate is largely the luck of its sample. One picture could not have settled
-# this, and our 20 seeds do not settle it either.
+# The paper has a point. Where they find both peaks, the two chains typically keep nearly all of
+# the lean, and the windows under half. But the quartiles are far apart, most of all for the jagged
+# kn-NN estimate. With 60 to 90 points to a peak, the lean of any one estimate is largely the luck
+# of its sample. One picture could not have settled this, and our 20 seeds do not settle it either.
 #
 # ### A larger sample
 #
@@ -836,6 +836,8 @@ table(
 )
 
 # %% [markdown]
+# At both sizes the default is ahead of the retuned chain, and about level with the tuned window.
+#
 # ### Two variables
 #
 # The chain is meant for several variables, a case that the paper leaves for later. We keep the
@@ -862,8 +864,10 @@ plane_errors = pd.DataFrame(planes).map(study.plane_error)
 table(study.summary(plane_errors).astype(float), spec=".2g")  # rounding can tip a run over
 
 # %% [markdown]
-# The equations carry over, but on-line training is fragile here, and its typical run is behind the
-# Parzen windows. We have not seen the chain earn its keep in the setting that it was made for.
+# The equations carry over, but on-line training is fragile here. Its typical run is behind the
+# Parzen windows, and the chain can diverge, which the table shows as an infinite error. The default
+# is level with the windows. We have not seen the chain earn its keep in the setting that it was
+# made for.
 #
 # ### All the verdicts
 

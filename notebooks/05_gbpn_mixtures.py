@@ -538,7 +538,7 @@ rules_explorer(seed)
 # %% [markdown]
 # ## The audit
 #
-# We now test what the paper claims, over many seeds. The audit takes about 40 seconds on two
+# We now test what the paper claims, over many seeds. The audit takes about 25 seconds on two
 # cores. We set the thresholds after trials, so the verdicts come from other seeds, which played no
 # part in that. Pictures of a single run show the first of them.
 #
@@ -578,9 +578,9 @@ show(
 )
 
 # %% [markdown]
-# The text calls Example 2's spreads variances, and we follow it. It also calls the curve
-# multimodal, which fits better if they are standard deviations, so the third column shows that
-# reading too.
+# The text gives a spread for each source of Example 2. It calls these variances, and we follow it.
+# It also calls the curve multimodal, which fits better if they are standard deviations, so the
+# third column shows that reading too.
 
 # %%
 show(
@@ -763,7 +763,7 @@ theorem_2
 # %% [markdown]
 # The right panel shows the small print. The slope's gradient, $\delta x$, varies from sample to
 # sample with a variance of about $1/6$, which adds $\eta / 6$ to $\sigma^2$. The theorem takes
-# $\eta$ to zero, where that vanishes. With our usual constants it is sixteen times $\sigma^2$, and
+# $\eta$ to zero, where that vanishes. With our usual constants it is about 17 times $\sigma^2$, and
 # once it is counted, the dashed curve fits.
 #
 # The three remarks and the wall need no new pictures. We test them as in the lesson, and their
@@ -854,7 +854,7 @@ escapes
 # That our small $\sigma$ fails is no mark against the theorem, which promises only the long run. It
 # is the long wait that we worked out in the lesson. The last row of the table is a caution in the
 # other direction: we had to put the network in the trap by hand, and from a random start the local
-# rule seldom falls into it.
+# rule ended in the global minimum in every run.
 #
 # ### Following a change
 #
@@ -880,8 +880,8 @@ adapts = Claim(
 )
 
 # %% [markdown]
-# The recovery is not complete. After as many samples again, a typical run's $G$ is still about
-# twice its old level, and a few runs are stuck well above it. The local rule adapts about as well
+# The recovery is not complete. After as many samples again, the mean $G$ is still two to three
+# times its old level, and a few runs are stuck well above that. The local rule adapts about as well
 # as the global one, so with our constants the credit belongs to the step that never shrinks.
 #
 # ### All the verdicts
