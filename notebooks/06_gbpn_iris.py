@@ -127,9 +127,10 @@ def train(weights, X, y, eta):
 # The wall and the kicks act on each weight just as in notebook 05, so we leave them out here.
 #
 # We have no stream, so we make one: hold 50 flowers back, and pass over the other 100 again and
-# again, in a new order each time. We cannot compute $G$ either, since nobody knows the true
-# probabilities of real flowers. But the **log-loss**, the mean of $-\ln P$ for the species that
-# came, estimates $G$ plus a constant. Lower is better, and pure guessing gives $\ln 3 = 1.1$.
+# again, in a new order each time. We cannot compute notebook 05's Kullback-Leibler measure $G$
+# either, since nobody knows the true probabilities of real flowers. But the **log-loss**, the mean
+# of $-\ln P$ for the species that came, estimates $G$ plus a constant. Lower is better, and pure
+# guessing gives $\ln 3 = 1.1$.
 
 # %%
 held, taught = np.split(rng.permutation(len(X)), [50])
@@ -174,7 +175,8 @@ for mine, packages in zip(ours, theirs, strict=True):
 # grow ever more confident. A wall at 10 is too far out to stop that.
 #
 # To see it, we use **cross-validation**. Split the flowers into five folds, and predict each fold
-# with a network that learned from the other four. Every flower is then held out once.
+# with a network that learned from the other four. Every flower is then held out once. The figure
+# runs the paper's whole rule, its Eq. 10, which is the local rule with the wall and the kicks.
 
 # %%
 passes = np.unique(np.geomspace(5, 10_000, 25).astype(int))
@@ -318,7 +320,7 @@ iris_explorer(seed)
 # ## The audit
 #
 # One split of 150 flowers proves little, so we repeat the cross-validation with new splits and new
-# starting weights. The audit takes about 25 seconds on two cores. We set the thresholds after
+# starting weights. The audit takes about 20 seconds on two cores. We set the thresholds after
 # trials on other splits. New splits are not new flowers, though, so they guard only against a lucky
 # split.
 #

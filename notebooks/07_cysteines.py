@@ -88,7 +88,8 @@ print(f"Always answering 'free' is right {accuracy(-np.ones(len(bonded))):.1f}% 
 # = \ln \hat p(x \mid 1) - \ln \hat p(x \mid 0) + \ln \frac{P(1)}{P(0)}$$
 #
 # and we answer "bonded" when it is positive. For the densities, start with the Gaussian Parzen
-# window of [notebook 02](02_baselines.ipynb), in $d$ variables:
+# window of [notebook 02](02_baselines.ipynb), in $d$ variables, with the bandwidth $h$ and a
+# class's $n$ patterns $x_i$:
 #
 # $$\hat p(x) = \frac{1}{(\sqrt{2 \pi} \, h)^d} \cdot \frac{1}{n} \sum_{i=1}^{n}
 # \exp\left(-\frac{\lVert x - x_i \rVert^2}{2 h^2}\right)$$
@@ -195,17 +196,18 @@ show(
 # $$\ln \hat p(x) = \text{constant}
 # + \ln \frac{1}{n} \sum_i \exp\left(\frac{x \cdot x_i}{h^2}\right)$$
 #
-# Now make the window broad, so that the exponents are small. The exponential of a small number is
-# about one plus that number, and the logarithm of one plus a small number is about that number.
-# Apply the first rule to each term, and the second to their mean:
+# Now make the window broad beside the products $x \cdot x_i$, which in 300 dimensions are mostly
+# near zero, so that the exponents are small. The exponential of a small number is about one plus
+# that number, and the logarithm of one plus a small number is about that number. Apply the first
+# rule to each term, and the second to their mean:
 #
 # $$\ln \hat p(x) \approx \text{constant}
 # + \ln\left(1 + \frac{x \cdot \bar x}{h^2}\right)
 # \approx \text{constant} + \frac{x \cdot \bar x}{h^2}$$
 #
 # **The log-target is nearly linear in $x$**, and a linear function carries over to places where it
-# was not taught. Indeed, on the sphere the envelope is exactly this function, so the network has
-# only a small correction left to learn.
+# was not taught. Indeed, on the sphere the envelope is this function plus a constant, so the
+# network has only a small correction left to learn.
 #
 # We prepare the patterns in three steps, none of which uses a label.
 #
@@ -351,14 +353,15 @@ print(f"With the rest of the chain: {about(accuracy(pooled(ratio)), '.1f')}%")
 # %% [markdown]
 # ## The audit
 #
-# The audit takes a little over a minute on two cores.
+# The audit takes about 75 seconds on two cores.
 #
 # ### Nested cross-validation
 #
 # The lesson tested on a quarter of the data, and fitted on only half. The slide uses all of it, by
 # *cross-validation*: each of the 20 folds is predicted by a model fitted to the other 19. Settings
 # must still be chosen without the fold that is tested, so a second cross-validation runs inside the
-# first. To save time, the inner one works on four groups of five folds.
+# first. To save time, the folds are put in four groups of five, and the inner one works on the
+# three groups that do not hold the tested fold.
 
 # %%
 show(
@@ -530,8 +533,8 @@ closing_table(
 #   sphere, with a fitted threshold, it reaches the slide's figure.
 # - The credit belongs to those changes and not to the network. With them a Parzen window does a
 #   little better, and even a linear classifier comes within a point.
-# - The rest of the chain is worth more than any choice of classifier. It brings the accuracy to
-#   about the 88% that the slide quotes from Frasconi and others, and does not claim for the PNN.
+# - On the sphere, the rest of the chain is worth more than any choice of classifier. It brings the
+#   accuracy to about 89%, level with the 88% that the slide quotes from Frasconi and others.
 
 # %% [markdown] tags=["navigation"]
 # ---

@@ -449,7 +449,7 @@ training_explorer(states, sequence)
 # %% [markdown]
 # ## The audit
 #
-# The audit takes about 10 seconds on two cores. For each of ten new seeds it draws a sequence, and
+# The audit takes about 8 seconds on two cores. For each of ten new seeds it draws a sequence, and
 # trains both networks from the same first guess, for the same number of steps.
 
 # %%

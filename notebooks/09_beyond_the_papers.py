@@ -1,10 +1,10 @@
 # %% [markdown]
 # # Beyond the papers: NeuralDensity
 #
-# Trentin's two networks copy a Parzen or nearest-neighbour estimate, and end about level with a
-# well-tuned Parzen window. **Can we do clearly better, with nothing to tune?** It takes two steps,
-# and both use parts that the papers have already given us: train on the likelihood itself, and
-# average over many networks instead of choosing one.
+# Trentin's two networks copy a Parzen or nearest-neighbour estimate, and gain little or nothing on
+# a well-tuned Parzen window. **Can we do clearly better, with nothing to tune?** It takes two
+# steps, and both use parts that the papers have already given us: train on the likelihood itself,
+# and average over many networks instead of choosing one.
 #
 # You will build a small version in NumPy, see what the package's `NeuralDensity` adds to it, and
 # then ask a fitted density questions about real data. The symbols are those of the
@@ -35,8 +35,8 @@ from neuraldensity.distributions import BENCHMARK_DENSITIES, fisher_tippett
 # ## Step one: drop the teacher
 #
 # Our case is the three skewed peaks of [notebook 04](04_soft_constrained_mlp.ipynb), and a sample
-# of $n = 200$ points. We know the true density $p$, so we can score any estimate $\hat p$ by its
-# integrated squared error, or ISE.
+# of $n = 200$ points $x_i$. We know the true density $p$, so we can score any estimate $\hat p$ by
+# its integrated squared error, or ISE, $\int (\hat p - p)^2 \, dx$.
 
 # %%
 truth = fisher_tippett()
@@ -58,7 +58,7 @@ def ise(curve):
 #
 # $$C = \int f(x)\,dx - \frac{1}{n} \sum_i \ln f(x_i).$$
 #
-# To see what the charge does, write the output as a size times a shape, $f = I \hat p$, where $I$
+# To see what the charge does, write the output as an area times a shape, $f = I \hat p$, where $I$
 # is the integral of $f$ and $\hat p$ integrates to one. The criterion falls into two parts:
 #
 # $$C = (I - \ln I) - \frac{1}{n} \sum_i \ln \hat p(x_i).$$
@@ -134,9 +134,9 @@ show(
 )
 
 # %% [markdown]
-# The integral takes care of itself. The size does not. Some size in between does best, but we
-# can tell which only because we know the truth. The likelihood cannot tell us, since it always
-# prefers more units.
+# The integral takes care of itself. The size, which is the number of units, does not. Some size in
+# between does best, but we can tell which only because we know the truth. The likelihood cannot
+# tell us, since it always prefers more units.
 #
 # ## Step two: do not choose a network
 #
@@ -290,7 +290,8 @@ explorers.chain_explorer(truth, x, grid, visited, densities)
 # $$\ln L = \sum_\ell \big( n_\ell \ln f(\dot x_\ell) - n \, V_\ell \, f(\dot x_\ell) \big).$$
 #
 # So a step of a chain costs no more for a million points than for a thousand. Where rows are
-# copies, or are heaped on round numbers, the counts are scaled down to what they really tell.
+# copies, the counts are scaled down to what they really tell. Where they are heaped on round
+# numbers, all are first rounded to that coarser step, if they then tell far more.
 #
 # **Mixtures** are the toy's networks, and suit separate peaks (Richardson and Green 1997). A bell
 # may also lean, or have heavier or lighter tails. In the prior, the centres are uniform over the
@@ -307,11 +308,11 @@ explorers.chain_explorer(truth, x, grid, visited, densities)
 # \operatorname{ramp}(z) = \begin{cases} 0 & z < -1 \\ (z + 1)^2 / 4 & |z| \le 1 \\ z & z > 1.
 # \end{cases}$$
 #
-# With no units this is a Gaussian. Each unit bends $\ln f$ around its *knot* $\mu_j$, gently if
-# $h_j$ is large and sharply if it is small, and the sign makes it rise away from the middle of
-# the data. The knots are *free* because the chain adds, moves and removes them. Near an end of the
-# data a unit may instead be the logarithm of the distance from it, so that $f$ can rise or fall
-# there as a power.
+# The $c$'s are three more weights, and with no units they give a Gaussian. Each unit bends $\ln f$
+# around its *knot* $\mu_j$, gently if $h_j$ is large and sharply if it is small, and the sign makes
+# it rise away from the middle of the data. The knots are *free* because the chain adds, moves and
+# removes them. Near an end of the data a unit may instead be the logarithm of the distance from it,
+# so that $f$ can rise or fall there as a power.
 
 # %%
 show(
@@ -550,7 +551,7 @@ show(
 # ## The audit
 #
 # Our own claims get the same test as the papers', on seeds that played no part in setting the
-# thresholds. The audit takes about 40 seconds on two cores.
+# thresholds. The audit takes about 25 seconds on two cores.
 #
 # First the toy. On new samples of the three peaks, we compare the mean of the chain with single
 # networks of 2 to 6 units: the one that BIC chooses, and the one that turns out to be best, which
@@ -666,10 +667,12 @@ closing_table(
 # - Trained on the likelihood, a network needs no targets and no $\rho$.
 # - Averaging the networks that a chain visits removes the choice of size, and gives a band. The
 #   mean usually beats a single network, though not on every sample.
-# - The gain is largest at edges and sharp peaks, where no one window width will do.
-# - **It does not always win.** A single Gaussian mixture is better where the truth is one or two
-#   Gaussians, since it knows the answer's form. Others win here and there, and a kernel estimate
-#   is quicker.
+# - The gain is largest where the density has an edge or a long tail, as do the uniform, the
+#   exponential and the gamma.
+# - **It does not always win.** A single Gaussian mixture is as good or better where the truth is
+#   one or two Gaussians, since it knows the answer's form. On the claw's narrow peaks, a Parzen
+#   window and both of Trentin's networks are clearly better. Rivals win narrowly on a few other
+#   densities, and a kernel estimate is quicker.
 # - The band is honest on average, but it cannot cover a detail that the sample is too small to
 #   show.
 #
