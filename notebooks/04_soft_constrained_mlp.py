@@ -210,7 +210,7 @@ show(
     figures.learning(network, history, x, y),
     "trentin2016_learning",
     "Your network learns, in a short run with quadrature. Left: the output starts flat, and "
-    "grows peaks. Right: meanwhile the penalty holds its area near one.",
+    "grows peaks. Right: meanwhile the penalty draws its area towards one.",
 )
 
 # %% [markdown]
@@ -500,8 +500,8 @@ weighted_run = runs.paper_run(x, seed, **weighted)
 show(
     figures.case(weighted_run, "The weighted chain"),
     "trentin2016_fig5",
-    "With all three changes, the run matches what the text says of Fig. 5. The integral rises into "
-    "the band, is noisy for half the run, and then settles. The exact integral ends a little high.",
+    "With all three changes, the run matches what the text says of Fig. 5. The integral stays near "
+    "one, is noisy for half the run, and then settles. The exact integral ends a little high.",
 )
 
 # %% [markdown]

@@ -53,9 +53,7 @@ class Column:
 
     def novelty(self, x: Array) -> Array:
         """How much a repeat of each of `x` tells: 1 if it is a new draw, and 0 if a copy."""
-        measured, independent, copies = (1 / each for each in self.dispersion)
-        shares = np.ones(len(measured))
-        np.divide(measured - copies, independent - copies, shares, where=independent > copies)
+        shares = self.dispersion.novelty
         # The rows at a point mass are copies about as often as the others.
         return np.where(self.masses.at(x) < 0, shares[self.places(x)], self.tally.weights @ shares)
 

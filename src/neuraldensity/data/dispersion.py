@@ -24,16 +24,17 @@ PASSES = 3  # of `_surprises`; as many values at each end lack the neighbours th
 NOISE_GAIN = 924 / 729  # the variance of `_surprises` for independent counts of variance one
 NOISE = 2.3  # the estimate's relative error, times the root of the number of values behind it
 PURE_COPIES = 0.55  # of the way from independent rows to copies
+HEAP_REACH = 5  # in independent rows, on each side
 MOST_WORTH = 3.0  # in independent rows, of one heavy row among light ones
 LEAST_DISPERSION = 0.1  # of the whole column's: a region of no weight deserves no detail
 
 
 class Dispersion(NamedTuple):
-    """At each value of a tally, in units of weight."""
+    """At each value of a tally. The first two are in units of weight."""
 
     measured: Array
     if_independent: Array  # were all rows independent draws: the weights' doing alone
-    if_copies: Array  # were all the rows at a value copies of one
+    novelty: Array  # how much a repeat tells: 1 if it is a new draw, and 0 if a copy
 
     def worth(self, tally: Tally) -> float:
         """In independent rows. For weights alone, this is Kish's effective size."""
@@ -52,10 +53,10 @@ def dispersion(tally: Tally) -> Dispersion:
         np.maximum(tally.squares / weights / MOST_WORTH, LEAST_DISPERSION * tally.squares.sum()),
     )
     if tally.repeats.max() == 1:
-        return Dispersion(least, least, least)
+        return Dispersion(least, least, np.ones(len(least)))
     most = np.maximum(_local_sums(weights**2, size) / nearby, least)
     if len(weights) <= 2 * PASSES + 1:
-        return Dispersion(least, least, most)
+        return Dispersion(least, least, np.ones(len(least)))
 
     seen = np.pad(np.ones(len(weights) - 2 * PASSES), PASSES)
     gaps = np.pad(np.diff(tally.values), (0, 1), "edge")
@@ -72,7 +73,21 @@ def dispersion(tally: Tally) -> Dispersion:
     # Where the whole column comes this close to pure copies, the local differences are chance.
     if weights @ (measured - least) > PURE_COPIES * (weights @ (most - least)):
         measured = most
-    return Dispersion(measured, least, most)
+    novelty = np.ones(len(least))
+    np.divide(1 / measured - 1 / most, 1 / least - 1 / most, novelty, where=1 / least > 1 / most)
+    reach = HEAP_REACH * (weights @ measured)
+    return Dispersion(least + _spread_by_weight(measured - least, weights, reach), least, novelty)
+
+
+def _spread_by_weight(terms: Array, weights: Array, reach: float) -> Array:
+    """The mean within `reach` of each value, in cumulative weight.
+
+    A heap draws its rows from the stretches beside it. If those were trusted while the heap was
+    not, its mass would be lost.
+    """
+    below, totals = np.r_[0, weights.cumsum()], np.r_[0, np.cumsum(weights * terms)]
+    starts, stops = np.maximum(below[:-1] - reach, 0), np.minimum(below[1:] + reach, below[-1])
+    return (np.interp(stops, below, totals) - np.interp(starts, below, totals)) / (stops - starts)
 
 
 def _surprises(weights: Array, shares: Array) -> Array:
