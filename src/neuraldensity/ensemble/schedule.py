@@ -6,7 +6,7 @@ import numpy as np
 
 KEPT, BURN_IN = 80, 40
 # Small samples have broad posteriors, which a short chain explores as well as a long one.
-SIZES, EFFORTS = (500, 2000, 20_000, 100_000, 10**6), (150.0, 450.0, 550.0, 700.0, 1100.0)
+SIZES, EFFORTS = (500, 2000), (150.0, 380.0)
 
 
 class Schedule(NamedTuple):
