@@ -91,6 +91,8 @@ desk.show_section(page.together)
 #
 # The estimate's quantiles should be close to the sample's in the middle. In the tails of a small
 # sample they lie further out, because the next value can be more extreme than any seen so far.
+# They also differ where one rounded value towers over its neighbours, as a petal width of 0.2 does:
+# the estimate takes it for a heap, and smooths it.
 
 # %% tags=["nbval-ignore-output"]
 desk.show_section(page.quantiles)
