@@ -25,7 +25,7 @@ def test_it_has_a_fraction_of_scipys_error():
 
 def test_bands_cover_about_as_often_as_they_say():
     probes, covered = TWO_PEAKS.sample(300, 99), {0.5: [], 0.9: []}
-    for seed in range(12):
+    for seed in range(100):
         model = fitted(TWO_PEAKS.sample(1000, seed))
         for level, shares in covered.items():
             lower, upper = model.band(probes, level)
